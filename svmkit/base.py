@@ -95,11 +95,13 @@ class SVM(BaseEstimator):
     def _rows(self, X: Any, reset: bool) -> Any:
         """Check X, and return it as a C-ordered array of floats or a canonical CSR matrix."""
         # On a small job scikit-learn's checks take longer than the work, so a clean X skips them.
-        clean = is_clean(X, 2, "f") and not hasattr(self, "feature_names_in_")
+        csr = sparse.issparse(X) and (X.format, X.ndim, X.dtype) == ("csr", 2, float)
+        clean = is_clean(X.data, 1, "f") if csr else is_clean(X, 2, "f")
+        clean = clean and not hasattr(self, "feature_names_in_")
         if clean and reset:
             self.n_features_in_ = X.shape[1]
         if clean and X.shape[1] == getattr(self, "n_features_in_", None):
-            return np.ascontiguousarray(X, dtype=float)
+            return canonical(X) if csr else np.ascontiguousarray(X, dtype=float)
         if not reset and sparse.issparse(X) and X.shape[-1] < self.n_features_in_:
             raise ValueError(
                 f"X has {X.shape[-1]} features, but {type(self).__name__} is expecting "
@@ -234,12 +236,16 @@ class Classifier(ClassifierMixin, SVM):
         return votes + confidence / (3 * (np.abs(confidence) + 1))
 
     def _pairs(self, y: Array) -> Iterator[tuple[Array, Array]]:
-        """Yield the rows and the labels ±1 of each binary problem, with scikit-learn's signs."""
-        k = len(self.classes_)
-        members = [np.flatnonzero(y == i) for i in range(k)]
-        for i, j in combinations(range(k), 2):
-            rows = np.sort(np.concatenate([members[i], members[j]]), kind="stable")
-            yield rows, np.where(y[rows] == (j if k == 2 else i), 1.0, -1.0)
+        """Yield the rows and the labels ±1 of each binary problem, with scikit-learn's signs.
+
+        Rows whose y is −1 are left out. With many classes, a pair's positive rows come first.
+        """
+        if len(self.classes_) == 2:
+            yield np.flatnonzero(y >= 0), 2.0 * y[y >= 0] - 1
+            return
+        n, signs = len(y), np.repeat([1.0, -1.0], len(y))
+        for a, b in combinations([(y == i).nonzero()[0] for i in range(len(self.classes_))], 2):
+            yield np.concatenate([a, b]), signs[n - len(a) : n + len(b)]
 
     def _targets(self, y: Array, copies: Array) -> tuple[Array, Array]:
         if y.dtype.kind == "f" and (y % 1).any():

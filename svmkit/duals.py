@@ -7,6 +7,7 @@ import numpy as np
 
 from svmkit.kernels import Array
 from svmkit.solver import Problem
+from svmkit.solver.problem import compiled
 
 
 def classification(y: Array, C: Array) -> Problem:
@@ -22,17 +23,13 @@ def nearest_points(y: Array, C: Array) -> Problem:
     the hulls, and give the ν-classifier (chapter 11).
     """
     n, group = len(y), (y < 0).astype(int)
-    start = np.zeros(n)
-    for members in y > 0, y < 0:
-        start[members] = fill(C[members], 1.0)
-    return Problem(y, np.zeros(n), C, start, np.arange(n), group, unit=min(1.0, C.mean()))
+    start = fill(np.where(group, 0, C), 1.0) + fill(np.where(group, C, 0), 1.0)
+    return Problem(y, np.zeros(n), C, start, np.arange(n), group, unit=min(1.0, C.sum() / n))
 
 
 def one_class(C: Array) -> Problem:
     """Maximise −½‖w‖² over 0 ≤ αᵢ ≤ Cᵢ with Σαᵢ = 1. The bounds are 1/(νn) (chapter 11)."""
-    n = len(C)
-    y, group = np.ones(n), np.zeros(n, int)
-    return Problem(y, np.zeros(n), C, fill(C, 1.0), np.arange(n), group, unit=min(1.0, C.mean()))
+    return nearest_points(np.ones(len(C)), C)
 
 
 def regression(y: Array, C: Array, epsilon: float) -> Problem:
@@ -54,10 +51,13 @@ def nu_regression(y: Array, C: Array, nu: float) -> Problem:
     return regression(y, C, 0.0)._replace(start=start, group=np.repeat([0, 1], len(y)))
 
 
+@compiled
 def fill(C: Array, total: float) -> Array:
     """Share out a total, filling the multipliers to their bounds one by one."""
-    before = np.concatenate([[0], np.cumsum(C[:-1])])
-    return np.minimum(np.maximum(total - before, 0), C)
+    alpha, used = np.empty(len(C)), 0.0
+    for i in range(len(C)):
+        alpha[i], used = min(max(total - used, 0.0), C[i]), used + C[i]
+    return alpha
 
 
 def middle(values: Array) -> float:

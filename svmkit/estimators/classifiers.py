@@ -1,5 +1,6 @@
 """The kernel classifiers."""
 
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,17 +9,35 @@ from svmkit import duals
 from svmkit.base import Classifier, Data
 from svmkit.checks import Rule, real
 from svmkit.estimators.hulls import collapsed, rescaled, widened
-from svmkit.estimators.kernel_svm import KernelSVM, Machine, Solver
+from svmkit.estimators.kernel_svm import KernelSVM, Machine, Solver, Trainer
+from svmkit.estimators.pairs import solve_pairs
 from svmkit.kernels import Array
-from svmkit.solver import Solution
+from svmkit.solver import Problem, Solution
 from svmkit.solver.driver import mean_margin
 
 
 class KernelClassifier(KernelSVM, Classifier):
-    """A kernel machine for each pair of classes."""
+    """A kernel machine for each pair of classes. A subclass supplies ``_dual`` and ``_read``."""
 
-    def _problems(self, data: Data) -> list[tuple[Array, Array]]:
-        return list(self._pairs(data.y))
+    def _dual(self, y: Array, weight: Array) -> Problem:
+        """State the problem of a pair."""
+        raise NotImplementedError
+
+    def _read(self, problem: Problem, weight: Array, solution: Solution, solver: Solver) -> Machine:
+        """Make a machine from its solution."""
+        raise NotImplementedError
+
+    def _problems(self, y: Array, weight: Array) -> list[tuple[Array, Array]]:
+        return list(self._pairs(np.where(weight > 0, y, -1)))
+
+    def _machines(
+        self, problems: list[tuple[Array, Array]], weight: Array, trainer: Trainer
+    ) -> list[Machine]:
+        rows, weights = [own for own, _ in problems], [weight[own] for own, _ in problems]
+        stated = list(map(self._dual, (y for _, y in problems), weights))
+        solutions = solve_pairs(trainer, stated, rows, len(self.classes_))
+        solvers = (partial(trainer.solve, p, own) for p, own in enumerate(rows))
+        return list(map(self._read, stated, weights, solutions, solvers))
 
     def _owners(self, data: Data) -> Array:
         return data.y
@@ -54,20 +73,30 @@ class SVC(KernelClassifier):
     ) -> None:  # fmt: skip
         self._store(locals())
 
+    def _dual(self, y: Array, weight: Array) -> Problem:
+        return duals.classification(y, self.C * weight)
+
+    def _read(self, problem: Problem, weight: Array, solution: Solution, solver: Solver) -> Machine:
+        return Machine(solution.alpha * problem.y, solution.b[0], self.C, solution)
+
+    def _machines(
+        self, problems: list[tuple[Array, Array]], weight: Array, trainer: Trainer
+    ) -> list[Machine]:
+        base = KernelSVM if np.isinf(self.C) else KernelClassifier
+        return base._machines(self, problems, weight, trainer)
+
     def _machine(self, y: Array, weight: Array, solver: Solver) -> Machine:
-        problem = duals.classification(y, self.C * weight)
-        if np.isinf(self.C):
-            # This dual may have no top. That of the hulls always has, and tells us which it is.
-            hulls = solver(duals.nearest_points(y, problem.C), max_iter=-1)
-            if collapsed(hulls) or hulls.objective > 0 or half_width(hulls) <= 0:
-                raise ValueError(
-                    "The classes cannot be separated with this kernel, or only by a margin that "
-                    "is lost in rounding, so there is no hard margin. Use a finite C, or scale the "
-                    "features if their sizes differ widely."
-                )
-            problem = problem._replace(start=hulls.alpha / half_width(hulls))
-        solution = solver(problem)
-        return Machine(solution.alpha * y, solution.b[0], self.C, solution)
+        """The hard margin. Its dual may have no top. That of the hulls always has, and tells."""
+        problem = self._dual(y, weight)
+        hulls = solver(duals.nearest_points(y, problem.C), max_iter=-1)
+        if collapsed(hulls) or hulls.objective > 0 or half_width(hulls) <= 0:
+            raise ValueError(
+                "The classes cannot be separated with this kernel, or only by a margin that is "
+                "lost in rounding, so there is no hard margin. Use a finite C, or scale the "
+                "features if their sizes differ widely."
+            )
+        solution = solver(problem._replace(start=hulls.alpha / half_width(hulls)))
+        return self._read(problem, weight, solution, solver)
 
 
 class NuSVC(KernelClassifier):
@@ -98,8 +127,8 @@ class NuSVC(KernelClassifier):
     ) -> None:  # fmt: skip
         self._store(locals())
 
-    def _problems(self, data: Data) -> list[tuple[Array, Array]]:
-        totals = np.bincount(data.y, data.weight)
+    def _problems(self, y: Array, weight: Array) -> list[tuple[Array, Array]]:
+        totals = np.bincount(y, weight)
         few, many = np.argsort(totals)[[0, -1]]
         largest = 2 * totals[few] / (totals[few] + totals[many])
         if self.nu > largest * (1 + 1e-12):
@@ -108,12 +137,13 @@ class NuSVC(KernelClassifier):
                 f"than class {self.classes_[many]} that the largest feasible nu is {largest:.6g}. "
                 "Lower nu, or set class_weight='balanced'."
             )
-        return super()._problems(data)
+        return super()._problems(y, weight)
 
-    def _machine(self, y: Array, weight: Array, solver: Solver) -> Machine:
-        bound = 2 / (self.nu * weight.sum())
-        problem = duals.nearest_points(y, bound * weight)
-        solution = solver(problem)
+    def _dual(self, y: Array, weight: Array) -> Problem:
+        return duals.nearest_points(y, 2 / (self.nu * weight.sum()) * weight)
+
+    def _read(self, problem: Problem, weight: Array, solution: Solution, solver: Solver) -> Machine:
+        y, bound = problem.y, problem.C[0] / weight[0]
         if collapsed(solution) or (solution.converged and half_width(solution) <= 0):
             raise ValueError(
                 f"At nu={self.nu:g} the classes overlap too much to leave any margin: the optimum "
@@ -123,7 +153,9 @@ class NuSVC(KernelClassifier):
             solution = min(solution, widened(problem, solution), key=lambda s: s.gap)
         rho = half_width(solution) if half_width(solution) > 0 else mean_margin(solution)
         solution = rescaled(solution, 1 / rho)
-        return Machine(solution.alpha * y, solution.b.mean(), bound / rho, solution)
+        return Machine(
+            solution.alpha * y, (solution.b[0] + solution.b[1]) / 2, bound / rho, solution
+        )
 
     def _advice(self, y: Array, weight: Array, solver: Solver) -> str:
         """Find by bisection about how large ν must be, if that can be done quickly."""

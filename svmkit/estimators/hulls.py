@@ -24,7 +24,5 @@ def widened(problem: Problem, solution: Solution) -> Solution:
 
 def rescaled(solution: Solution, c: float) -> Solution:
     """The solution with w and b multiplied by c."""
-    alpha, E, b, objective, gap = solution[:5]
-    return solution._replace(
-        alpha=c * alpha, E=c * E, b=c * b, objective=c * c * objective, gap=c * c * gap
-    )
+    alpha, E, b, objective, gap, *rest = solution
+    return Solution._make([c * alpha, c * E, c * b, c * c * objective, c * c * gap, *rest])

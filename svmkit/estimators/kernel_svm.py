@@ -1,19 +1,23 @@
 """What the five kernel machines share: from rows to binary problems, and from those to scores."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import cache, partial
-from itertools import combinations
+from itertools import accumulate
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg.lapack import dpotrf
 
 from svmkit.base import SVM, Data
 from svmkit.checks import NON_NEGATIVE, POSITIVE, Rule, check_memory, one_of, real
 from svmkit.estimators import rows as prepare
 from svmkit.kernels import Array
 from svmkit.solver import Gram, Kernel, Problem, Solution, solve
+from svmkit.solver.gram import numbered
+from svmkit.solver.loops import against_one
 from svmkit.solver.threads import cores
 
 Solver: TypeAlias = Callable[..., Solution]  # ``solve``, with all but the problem filled in
@@ -29,6 +33,20 @@ class Machine(NamedTuple):
     b: float
     C: float  #: the bound on a coefficient whose row has weight 1
     solution: Solution
+
+
+class Trainer(NamedTuple):
+    """What the binary problems of one fit have in common."""
+
+    gram: Gram
+    options: dict[str, Any]  #: for ``solve``
+    show: Callable[[int, float], None] | None
+
+    def solve(self, number: int, rows: Array, problem: Problem, **changes: Any) -> Solution:
+        """Solve one of them, which is stated on these rows."""
+        problem, show = problem._replace(row=rows[problem.row]), self.show
+        options: Any = self.options | {"show": show and partial(show, number)} | changes
+        return solve(problem, self.gram, **options)
 
 
 class KernelSVM(SVM):
@@ -52,9 +70,18 @@ class KernelSVM(SVM):
         """Solve one binary problem."""
         raise NotImplementedError
 
-    def _problems(self, data: Data) -> list[tuple[Array, Array]]:
-        """The rows and the y of each binary problem."""
-        return [(np.arange(len(data.y)), data.y)]
+    def _problems(self, y: Array, weight: Array) -> list[tuple[Array, Array]]:
+        """The rows and the y of each binary problem, without the rows of weight 0."""
+        return [(np.flatnonzero(weight), y[weight > 0])]
+
+    def _machines(
+        self, problems: list[tuple[Array, Array]], weight: Array, trainer: "Trainer"
+    ) -> list[Machine]:
+        """Solve all the binary problems."""
+        return [
+            self._machine(y, weight[rows], partial(trainer.solve, p, rows))
+            for p, (rows, y) in enumerate(problems)
+        ]
 
     def _owners(self, data: Data) -> Array:
         """The class of each row. Without classes, all rows are in one."""
@@ -63,26 +90,34 @@ class KernelSVM(SVM):
     # Training
 
     def _fit(self, data: Data) -> None:
-        problems = self._problems(data)
-        if self.kernel == "linear":
-            check_memory(len(problems) * data.X.shape[1], "coef_", "Drop the empty columns.")
-        with cores.borrowed(), np.errstate(all="ignore"), self._progress(len(problems)) as show:
+        whole = self._whole_matrix(data.X)
+        with cores.borrowed(), np.errstate(all="ignore"):
             X = self._prepare(data)
-            gram = Gram(self._kernel(), X, cache_size=self.cache_size)
-            semidefinite = self._is_semidefinite(gram)
             first = prepare.originals(X, data.y) if self._has_features() else None
-            # The last digits cost little once, but add up over many large problems.
-            train = partial(
-                self._train, gram, first, exact=len(problems) == 1 or len(data.y) <= 2000
-            )
-            machines = [
-                train(rows, y, data.weight[rows], show=show and partial(show, p))
-                for p, (rows, y) in enumerate(problems)
-            ]
-            self._keep(data, X, [rows for rows, _ in problems], machines)
+            weight = data.weight if first is None else np.bincount(first, data.weight, len(first))
+            problems = self._problems(data.y, weight)  # copies of a row are merged into its weight
+            if self.kernel == "linear":
+                check_memory(len(problems) * X.shape[1], "coef_", "Drop the empty columns.")
+            gram = whole or Gram(self._kernel(), X, cache_size=self.cache_size)
+            semidefinite = self._is_semidefinite(gram)
+            options = {"tol": self.tol, "max_iter": self.max_iter, "shrinking": self.shrinking}
+            # The last digits cost little once, but add up over many problems.
+            options["exact"] = len(problems) <= (45 if len(data.y) <= 2000 else 1)
+            options["reach"] = (self.centre_ @ self.centre_) ** 0.5 * (self.kernel == "linear")
+            with self._progress(len(problems)) as show:
+                machines = self._machines(problems, weight, Trainer(gram, options, show))
+            self._keep(data, X, first, [rows for rows, _ in problems], machines)
         self._record([machine.solution for machine in machines])
         if not semidefinite:
             self.duality_gap_[:] = np.nan
+
+    def _whole_matrix(self, X: Any) -> Gram | None:
+        """Ask the user's function for every value at once if they fit, while BLAS has its cores."""
+        n = X.shape[0]
+        if not callable(self.kernel) or (spare := self.cache_size - 8 * n * n / 2**20) < 0:
+            return None
+        K = Gram(Kernel(self.kernel), X).block(np.arange(n))
+        return Gram(Kernel("precomputed"), K, cache_size=spare)
 
     def _prepare(self, data: Data) -> Any:
         """Settle γ and the origin, and return the rows as the kernel will see them."""
@@ -103,32 +138,24 @@ class KernelSVM(SVM):
             self.centre_ = centre
         return prepare.shifted(X, self.centre_)
 
-    def _train(
-        self, gram: Gram, first: Array | None, rows: Array, y: Array, weight: Array, **options: Any
-    ) -> Machine:
-        """Solve a binary problem on some rows, with copies of a row merged into its weight."""
-        options |= {"max_iter": self.max_iter, "shrinking": self.shrinking}
-
-        def solver(problem: Problem, **changes: Any) -> Solution:
-            problem = problem._replace(row=rows[problem.row])
-            reach = float(self.centre_ @ self.centre_) ** 0.5 if self.kernel == "linear" else 0
-            return solve(problem, gram, self.tol, reach=reach, **options | changes)
-
-        if first is None or not np.count_nonzero(first[rows] != rows):
-            return self._machine(y, weight, solver)
-        kept, originals = first[rows] == rows, first[rows]
-        rows = rows[kept]
-        owner = rows.searchsorted(originals)
-        machine = self._machine(y[kept], np.bincount(owner, weight), solver)
-        return machine._replace(beta=prepare.share_out(machine.beta, owner, machine.C * weight))
-
-    def _keep(self, data: Data, X: Any, problems: list[Array], machines: list[Machine]) -> None:
+    def _keep(
+        self,
+        data: Data,
+        X: Any,
+        first: Array | None,
+        problems: list[Array],
+        machines: list[Machine],
+    ) -> None:
         """Store the machines as LIBSVM does: a support vector has a coefficient per rival class."""
-        owner = self._owners(data)
+        owner, rows, sizes = self._owners(data), np.concatenate(problems), list(map(len, problems))
         k = owner.max() + 1
-        beta = np.zeros((max(1, k - 1), len(owner)))
-        for (i, j), rows, machine in zip(_pairs(k), problems, machines, strict=True):
-            beta[np.where(owner[rows] == i, j - 1, i), rows] = machine.beta
+        i, j = (np.repeat(side, sizes) for side in _pair_indices(max(k, 2)))
+        places = np.where(owner[rows] == i, j - 1, i), rows
+        beta, C = np.zeros((2, max(1, k - 1), len(owner)))
+        beta[places] = np.concatenate([machine.beta for machine in machines])
+        if first is not None:
+            C[places] = np.repeat([machine.C for machine in machines], sizes)
+            prepare.share_out(beta, C, first, data.weight)
         support = np.flatnonzero(beta.any(axis=0))
         support = support[np.argsort(owner[support], kind="stable")]
         self.support_ = data.index[support].astype(np.int32)
@@ -155,26 +182,32 @@ class KernelSVM(SVM):
         slack = 1e-5 * np.abs(K).max()  # enough for values that were computed in float32
         if np.abs(K - K.T).max() > 10 * slack:
             raise ValueError("The kernel must be symmetric, but K(x, z) differs from K(z, x).")
-        return np.linalg.eigvalsh(K)[0] >= -slack * len(K) ** 0.5
+        return not dpotrf(K + (slack * len(K) ** 0.5 or 1) * np.eye(len(K)))[1]  # by Cholesky
 
     # Scoring
 
     def _scores(self, X: Any) -> Array:
         if self.kernel == "linear":
             return X @ self.coef_.T + self.intercept_
-        rows, columns = np.arange(X.shape[0]), np.arange(len(self.support_))
-        Z = self.support_vectors_
+        n, Z, kernel = X.shape[0], self.support_vectors_, self._kernel()
+        rows, columns, K = np.arange(n), np.arange(len(self.support_)), None
         if self.kernel == "precomputed":
             columns = self.support_.astype(int)
+        elif self._has_features() and n <= 3 and not (sparse.issparse(X) or sparse.issparse(Z)):
+            K = np.array([against_one(numbered(kernel), Z, x) for x in X])
         elif self._has_features():
             if sparse.issparse(X) != sparse.issparse(Z):
                 X, Z = sparse.csr_matrix(X), sparse.csr_matrix(Z)
-            X, Z = prepare.shifted(X, self.centre_), prepare.shifted(Z, self.centre_)
-            if len(rows) <= 16:  # too few to fill a tile's height, so let them be its width
-                K = Gram(self._kernel(), Z, X).matrix(columns, rows)
-                return self._by_pair(lambda own, beta: K[own].T @ beta) + self.intercept_
-        gram = Gram(self._kernel(), X, Z)
-        with cores.borrowed():
+            if self.gamma_ * (self.centre_ @ self.centre_) > 10:  # or it would save no digit
+                X, Z = prepare.shifted(X, self.centre_), prepare.shifted(Z, self.centre_)
+            if n <= 16:  # too few to fill a tile's height, so let them be its width
+                K = Gram(kernel, Z, X).matrix(columns, rows).T
+        if not self._has_features() and n * len(columns) <= 2**20:  # one call for all classes
+            K = Gram(kernel, X, Z).matrix(rows, columns)
+        if K is not None:
+            return self._by_pair(lambda own, beta: K[:, own] @ beta) + self.intercept_
+        gram = Gram(kernel, X, Z)
+        with nullcontext() if callable(self.kernel) else cores.borrowed():
             scores = self._by_pair(lambda own, beta: gram.times(rows, columns[own], beta))
         return scores + self.intercept_
 
@@ -186,11 +219,11 @@ class KernelSVM(SVM):
         k = len(self.n_support_)
         if k <= 2:
             return times(slice(None), self.dual_coef_[0])[:, None]
-        ends = np.cumsum(self.n_support_).tolist()
+        ends = list(accumulate(self.n_support_.tolist()))
         spans = map(slice, [0, *ends], ends)
-        parts = np.stack([times(own, self.dual_coef_[:, own].T) for own in spans], axis=1)
+        parts = np.array([times(own, self.dual_coef_[:, own].T) for own in spans])
         i, j = _pair_indices(k)
-        return parts[:, i, j - 1] + parts[:, j, i]
+        return (parts[i, :, j - 1] + parts[j, :, i]).T
 
     # The kernel
 
@@ -219,10 +252,6 @@ class KernelSVM(SVM):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.kernel == "precomputed"
         return tags
-
-
-def _pairs(k: int) -> Iterable[tuple[int, int]]:
-    return combinations(range(max(k, 2)), 2)
 
 
 @cache

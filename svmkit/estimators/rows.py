@@ -1,5 +1,6 @@
 """Preparing the rows of X for a kernel: their spread, their centre and their duplicates."""
 
+from math import copysign
 from typing import Any
 
 import numpy as np
@@ -47,10 +48,10 @@ def originals(X: Any, y: Array) -> Array | None:
     # Equal rows have equal projections, so sorting by one brings them together.
     direction = np.sin(np.arange(1, X.shape[1] + 1))
     key = X @ direction if sparse.issparse(X) else np.einsum("ij,j->i", X, direction)
+    if np.diff(np.sort(key)).all():
+        return None
     order = np.lexsort((key, y))
     suspects = np.flatnonzero(key[order[1:]] == key[order[:-1]])
-    if not len(suspects):
-        return None
     this, next_ = order[suspects], order[suspects + 1]
     differences = np.asarray((X[this] != X[next_]).sum(axis=1)).ravel()
     new = np.ones(len(y), bool)
@@ -60,11 +61,20 @@ def originals(X: Any, y: Array) -> Array | None:
     return first
 
 
-def share_out(beta: Array, owner: Array, bound: Array) -> Array:
-    """Split the coefficients of merged rows among their copies, using as few as can hold them."""
-    out, left = beta[owner], np.abs(beta)
-    for i in np.flatnonzero((out != 0) & (np.bincount(owner)[owner] > 1)):
-        rest, crumb = left[owner[i]], 1e-13 * abs(out[i])
-        part = 0 if rest < crumb else bound[i] if rest > bound[i] - crumb else rest
-        out[i], left[owner[i]] = np.copysign(part, out[i]), rest - part
-    return out
+def share_out(beta: Array, C: Array, first: Array, weight: Array) -> None:
+    """Split the coefficients of merged rows among their copies, using as few as can hold them.
+
+    ``beta`` has a column for each row, and so has ``C``, its bound for a row of weight 1.
+    """
+    merged = np.flatnonzero(np.bincount(first)[first] > 1)
+    left = beta[:, first[merged]]
+    lines, places = left.nonzero()
+    rests: dict[tuple[int, int], float] = {}
+    for line, i, whole in zip(
+        lines.tolist(), merged[places].tolist(), left[lines, places].tolist(), strict=True
+    ):
+        key = line, first[i]
+        if rest := rests.get(key, abs(whole)):
+            bound, crumb = C[key] * weight[i], 1e-13 * abs(whole)
+            part = 0 if rest < crumb else bound if rest > bound - crumb else rest
+            beta[line, i], rests[key] = copysign(part, whole), rest - part

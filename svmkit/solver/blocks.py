@@ -8,9 +8,10 @@ from scipy.linalg.blas import dasum, dnrm2
 
 from svmkit.kernels import Array
 from svmkit.solver.free import free_step
-from svmkit.solver.gram import AnyGram, distinct
+from svmkit.solver.gram import AnyGram
 from svmkit.solver.problem import Problem, cancel_twins, demands, is_free, thresholds, unsettled
 from svmkit.solver.smo import smo
+from svmkit.solver.stored import distinct
 
 EPSILON = float(np.finfo(float).eps)
 GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly round a circle, and the same in every run
@@ -60,9 +61,9 @@ def improve(
         active = unsettled(problem.group, least, greatest, b_low, b_high)
         if search.shrinking and n > search.size and 2 * len(active) <= n:
             chosen, method, goal = active, improve, goal / 20
-        elif search.shrinking and n > 12 * search.size:  # spare most of E the early swings of α
+        elif search.shrinking and n > 32 * search.size:  # spare most of E the early swings of α
             free = is_free(problem, alpha).nonzero()[0]
-            chosen = np.sort(choose(search, problem, least, greatest, free, n // 8))
+            chosen = np.sort(choose(search, problem, least, greatest, free, n // 6))
             method = improve
         else:
             free = block[is_free(problem, alpha)[block]]
@@ -70,7 +71,7 @@ def improve(
             if crowded or visits > 3 * n:  # blocks this small keep undoing each other's work
                 search.size, visits = min(2 * search.size, search.largest), 0
             block = choose(search, problem, least, greatest, free, search.size)
-            chosen, method, visits = block, solve_block, visits + len(block)
+            chosen, method, visits = np.sort(block), solve_block, visits + len(block)
         if len(chosen) == n:
             method(search, problem, gram, alpha, E, tol)
         else:
@@ -91,7 +92,7 @@ def choose(
     groups = (problem.group == 0, problem.group == 1) if np.count_nonzero(problem.group) else [True]
     picks, left = [free[: size // 2]], np.ones(n, bool)
     left[picks[0]] = False
-    count = max(1, (size - len(picks[0])) // (4 * len(groups)))
+    count = max(1, (size - len(picks[0])) // (3 * len(groups)))
     for calm in -least, greatest:
         for members in groups:
             candidates = (left & members & (calm < np.inf)).nonzero()[0]

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmkit.kernels import Array
 from svmkit.solver.blocks import EPSILON, FEW, Search, check_finite, improve, rounding_error
-from svmkit.solver.gram import AnyGram, Gram, distinct
+from svmkit.solver.gram import AnyGram, Gram
 from svmkit.solver.problem import (
     Problem,
     demands,
@@ -17,6 +17,7 @@ from svmkit.solver.problem import (
     objective,
     thresholds,
 )
+from svmkit.solver.stored import distinct
 from svmkit.solver.threads import cores
 
 SMALL = 512  # a problem of this size is one block

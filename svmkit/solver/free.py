@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtri
 
 from svmkit.kernels import Array
-from svmkit.solver.loops import combine, gather
 from svmkit.solver.problem import Problem, compiled, is_free
+from svmkit.solver.stored import combine, gather
 
 
 def free_step(K: Array, problem: Problem, alpha: Array, E: Array) -> float:

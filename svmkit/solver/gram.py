@@ -1,7 +1,8 @@
 """The Gram matrix, which is too large to keep, computed as it is needed (chapter 9)."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from math import isqrt
+from threading import get_ident
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,12 +11,15 @@ from scipy import sparse
 from svmkit.kernels import Array
 from svmkit.solver import loops
 from svmkit.solver.lanes import LANES
+from svmkit.solver.stored import RowCache, combine, distinct, gather
 from svmkit.solver.threads import cores
-from svmkit.solver.tiles import FAR, Kernel, squared_lengths, tile
+from svmkit.solver.tiles import FAR, Kernel, is_run, squared_lengths, tile
 
 COMPILED = {"linear": loops.LINEAR, "poly": loops.POLY, "rbf": loops.RBF, "sigmoid": loops.SIGMOID}
-SIDE = 256  # of a tile that is not compiled
+Tile: TypeAlias = tuple[slice, slice, Array]  # where it goes, and its values
+SIDE = 256  # of the smallest tile that is not compiled
 JOB = 1e7  # multiply-adds: enough to be worth handing to a thread
+NO_WEIGHTS = np.empty((0, 0))
 
 
 class Gram:
@@ -29,6 +33,8 @@ class Gram:
         self.room = isqrt(int(cache_size * 2**20 / 8))  #: the side of the largest matrix to keep
         self.computed = 0  #: kernel values so far
         self.cost = 25.0  #: of one value, in multiply-adds
+        self.is_matrix = kernel.name == "precomputed" and Z is None and not sparse.issparse(X)
+        self.memory: dict[int, Array] = {}  # each thread's, which one cache after another uses
         self.sides = None
         if not callable(kernel.name) and kernel.name in COMPILED:
             x = Side.of(X)
@@ -41,13 +47,33 @@ class Gram:
         """K[rows, columns]."""
         K = np.empty((len(rows), len(columns))) if out is None else out
         if self.sides:
-            return self._compute(self.sides[0], rows, self.sides[1], columns, np.empty((0, 0)), K)
-        self._each_tile(rows, columns, lambda down, across, tile: np.copyto(K[down, across], tile))
+            return self._compute(self.sides[0], rows, self.sides[1], columns, K)
+        if self.kernel.name == "precomputed" and not sparse.issparse(self.X):
+            self.computed += K.size
+            return gather(self.X, rows, columns, K)
+        for down, across, values in self._tiles(rows, columns):
+            K[down, across] = values
         return K
 
-    def block(self, rows: Array) -> Array:
-        """K[rows, rows]."""
-        return self.matrix(rows, rows)
+    def block(self, rows: Array, out: Array | None = None, split: int = 0) -> Array:
+        """K[rows, rows]. If ``split`` is given, ``out`` has the squares before it and after it."""
+        if self.is_matrix and out is None and len(rows) == len(self.X) and is_run(rows):
+            return self.X
+        K = np.empty((len(rows), len(rows))) if out is None else out
+        if self.is_matrix and split:
+            self.matrix(rows[:split], rows, K[:split])
+            K[split:, :split] = K[:split, split:].T
+            return K
+        if self.kernel.name == "precomputed" or self.Z is not self.X:
+            return self.matrix(rows, rows, K)
+        if self.sides:
+            x = self.sides[0]
+            return self._compute(x, rows[: split or None], x, rows, K, mirror=True, start=split)
+        for down, across, values in self._tiles(rows, rows, mirror=True):
+            K[down, across] = values
+            if down != across:
+                K[across, down] = values.T
+        return K
 
     def times(self, rows: Array, columns: Array, beta: Array) -> Array:
         """K[rows, columns] @ beta, never holding more of K than a tile."""
@@ -55,8 +81,8 @@ class Gram:
         if name == "linear":  # here there is a w, which is quicker
             w = self.Z[columns].T @ beta
             return (X @ w)[rows] if 8 * len(rows) > X.shape[0] else X[rows] @ w
-        if name == "precomputed" and self.Z is X and not sparse.issparse(X):
-            return loops.combine(X, columns, beta)[rows]  # by symmetry: rows are quicker to read
+        if self.is_matrix:
+            return combine(X, columns, beta)[rows]  # by symmetry: rows are quicker to read
         if name == "precomputed" and 8 * len(rows) * len(columns) > X.shape[0] * X.shape[1]:
             spread = np.zeros(X.shape[1:] + beta.shape[1:])
             np.add.at(spread, columns, beta)
@@ -64,50 +90,60 @@ class Gram:
         out = np.zeros(beta.shape[1:] + rows.shape)
         if self.sides and len(columns):
             weights, (x, z) = np.ascontiguousarray(np.atleast_2d(beta.T)), self.sides
-            self._compute(z, columns, x, rows, weights, np.atleast_2d(out))
+            self._compute(z, columns, x, rows, np.atleast_2d(out), weights)
             return out.T
-
-        def add(down: slice, across: slice, tile: Array) -> None:
-            out.T[down] += tile @ beta[across]
-
-        self._each_tile(rows, columns, add)
+        for down, across, values in self._tiles(rows, columns):
+            out.T[down] += values @ beta[across]
         return out.T
 
     def cached(self, rows: Array) -> "Gram | RowCache":
-        """A view for work among these rows alone, which keeps what it computes if all would fit."""
+        """A view for work among these rows alone, which keeps what it computes if that pays."""
         name = self.kernel.name
         # With few features, a value is sooner computed again than fetched from a large table.
         cheap = self.sides and self.cost < 80 and len(rows) > 4 * SIDE
-        if cheap or name in ("linear", "precomputed") or len(rows) > 2 * self.room:
+        if cheap or name in ("linear", "precomputed") or len(rows) > 6 * self.room:
             return self
-        rows = distinct(rows)[0]
-        return RowCache(self, rows) if len(rows) <= self.room else self
+        if len(rows := distinct(rows)[0]) > 3 * self.room:  # too few of them would be kept
+            return self
+        if get_ident() not in self.memory:  # which the system supplies only as it is filled
+            self.memory[get_ident()] = np.empty(min(self.room, self.X.shape[0]) ** 2)
+        return RowCache(self, rows, self.memory[get_ident()])
 
     def _compute(
-        self, x: "Side", rows: Array, z: "Side", columns: Array, weights: Array, out: Array
-    ) -> Array:
-        self.computed += len(rows) * len(columns)
-        name, gamma, degree, coef0 = self.kernel
-        kernel, n = (COMPILED[name], float(gamma), degree, float(coef0)), len(columns)
-        width = LANES * int(1 + (JOB + 8 * z.slots) / (LANES * (len(rows) + 32) * self.cost))
+        self, x: "Side", rows: Array, z: "Side", columns: Array, out: Array,
+        weights: Array = NO_WEIGHTS, mirror: bool = False, start: int = 0,
+    ) -> Array:  # fmt: skip
+        height = (len(rows) + 1) / 2 if mirror and not start else len(rows)  # on average
+        self.computed += int(height * (len(columns) - start))
+        kernel, n = numbered(self.kernel), len(columns)
+        width = LANES * int(1 + (JOB + 8 * z.slots) / (LANES * (height + 32) * self.cost))
 
-        def work(start: int) -> None:
+        def work(left: int) -> None:
             loops.kernel_values(
                 kernel, x.rows, rows, x.squares, z.rows, columns, z.squares, z.depth, z.slots,
-                weights, out, start, min(start + width, n),
+                weights, mirror, out, left, min(left + width, n),
             )  # fmt: skip
 
-        cores.share(work, range(0, n, width))
+        cores.share(work, range(start, n, width)[::-1])
         return out
 
-    def _each_tile(self, rows: Array, columns: Array, use: Callable[..., None]) -> None:
-        self.computed += len(rows) * len(columns)
-        for left in range(0, len(columns), SIDE):  # one thread: the user's function may need that
-            across = slice(left, left + SIDE)
-            height = SIDE * min(16, SIDE // len(columns[across]))
-            for top in range(0, len(rows), height):
-                down = slice(top, top + height)
-                use(down, across, tile(self.kernel, self.X, rows[down], self.Z, columns[across]))
+    def _tiles(self, rows: Array, columns: Array, mirror: bool = False) -> Iterator[Tile]:
+        """Yield the tiles, from one thread, since the user's function may need that."""
+        # That function may also make an array with a number for every feature of every pair.
+        side = max(SIDE, isqrt(2**25 // max(32, self.X.shape[-1])))
+        width = side if mirror else max(side, side**2 // max(1, len(rows)))
+        height = side if mirror else max(side, side**2 // max(1, len(columns)))
+        for left in range(0, len(columns), width):
+            for top in range(0, left + 1 if mirror else len(rows), height):
+                down, across = slice(top, top + height), slice(left, left + width)
+                values = tile(self.kernel, self.X, rows[down], self.Z, columns[across])
+                self.computed += values.size
+                yield down, across, values
+
+
+def numbered(kernel: Kernel) -> tuple[int, float, int, float]:
+    """A kernel as the compiled loops want it."""
+    return COMPILED[kernel.name], float(kernel.gamma), kernel.degree, float(kernel.coef0)
 
 
 class Side(NamedTuple):
@@ -128,61 +164,7 @@ class Side(NamedTuple):
         if not sparse.issparse(X):
             return cls(*known, d, 0, d)
         longest = int(np.diff(X.indptr).max(initial=0))
-        return cls(*known, min(d, LANES * longest), d, 2 * X.nnz / max(n, 1))
-
-
-class RowCache:
-    """The Gram matrix of a few thousand points. Each row is computed once, when first needed."""
-
-    def __init__(self, gram: Gram, rows: Array) -> None:
-        self.gram, self.rows, self.filled = gram, rows, 0
-        self.K = np.empty((len(rows), len(rows)))  # takes up memory only as it fills
-        self.place = np.empty(rows[-1] + 1, int)  # of each point among these
-        self.place[rows] = np.arange(len(rows))
-        self.line = np.full(len(rows), -1)  # where in K each point's row is
-
-    def block(self, rows: Array) -> Array:
-        """K[rows, rows]."""
-        if (
-            not self.filled and rows.tobytes() == self.rows.tobytes()
-        ):  # a small problem, all at once
-            self.line, self.filled = np.arange(len(rows)), len(rows)
-            return self.gram.matrix(rows, rows, out=self.K)
-        points = self.place[rows]
-        missing = np.count_nonzero(self.line[points] < 0)
-        if missing * len(self.rows) > 2 * len(rows) ** 2:  # whole rows would cost far more
-            return self.gram.block(rows)
-        return loops.gather(self.K, self._lines(points), points)
-
-    def times(self, rows: Array, columns: Array, beta: Array) -> Array:
-        """K[rows, columns] @ beta."""
-        lines = self._lines(self.place[columns])
-        return loops.combine(self.K, lines, beta)[self.place[rows]]
-
-    def cached(self, rows: Array) -> "RowCache":
-        """Fewer rows can use the same cache."""
-        return self
-
-    def _lines(self, points: Array) -> Array:
-        missing = points[self.line[points] < 0]
-        if len(missing):
-            missing = distinct(missing)[0]
-            start, self.filled = self.filled, self.filled + len(missing)
-            self.gram.matrix(self.rows[missing], self.rows, out=self.K[start : self.filled])
-            self.line[missing] = np.arange(start, self.filled)
-        return self.line[points]
+        return cls(*known, min(d, LANES * longest), d, 3 * X.nnz / max(n, 1))
 
 
 AnyGram: TypeAlias = Gram | RowCache
-
-
-def distinct(rows: Array) -> tuple[Array, Array | slice]:
-    """The rows in order without repeats (regression lists each twice), and how to get them back."""
-    if not np.count_nonzero(rows[1:] <= rows[:-1]):
-        return rows, slice(None)
-    present = np.zeros(rows.max() + 1, bool)
-    present[rows] = True
-    found = present.nonzero()[0]
-    place = np.empty(len(present), int)
-    place[found] = np.arange(len(found))
-    return found, place[rows]

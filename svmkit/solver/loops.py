@@ -4,11 +4,12 @@ A few points are laid side by side in a *panel*, one to each lane of the vector 
 other points stream past it, and each *tile* of values is used while it is in the fastest cache.
 """
 
-from math import factorial
+from math import e, factorial, log, log2
 from typing import Any, TypeAlias
 
 import numpy as np
 from numba import njit
+from numpy.polynomial.chebyshev import cheb2poly, poly2cheb
 from scipy import sparse
 
 from svmkit.kernels import Array
@@ -20,8 +21,10 @@ compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract
 
 LINEAR, POLY, RBF, SIGMOID = range(4)
 HEIGHT = 64  # of a tile
-TAYLOR = tuple(1 / factorial(k) for k in range(12, -1, -1))
-LN2_HEAD, LN2_TAIL = 0.693359375, -2.1219444005469057e-4  # the head's multiples are exact
+LOG2_E = log2(e)
+# 2ʳ for |r| ≤ ½. Cut short in Chebyshev's basis, Taylor's series needs fewer terms for every digit.
+TAYLOR = [(log(2) / 2) ** k / factorial(k) for k in range(15)]
+SERIES = tuple(c * 2**k for k, c in enumerate(cheb2poly(poly2cheb(TAYLOR)[:11]).tolist()))[::-1]
 ROUNDER = 1.5 * 2**52 + 1023  # adding this rounds to a whole number, kept in the lowest bits
 
 
@@ -40,11 +43,12 @@ def as_rows(X: Any) -> Rows:
 def kernel_values(
     kernel: tuple[int, float, int, float], X: Rows, rows: Array, x_squares: Array,
     Z: Rows, columns: Array, z_squares: Array, depth: int, slots: int,
-    weights: Array, out: Array, start: int, stop: int,
+    weights: Array, mirror: bool, out: Array, start: int, stop: int,
 ) -> None:  # fmt: skip
     """Fill ``out[:, start:stop]`` with K[rows, columns], or with ``weights`` times that if any.
 
     A panel uses at most ``depth`` features. ``slots`` counts all the features, or is 0 if dense.
+    With ``mirror``, the columns begin with the rows, and each value fills both of its places.
     """
     panel, tile, sums = table(depth + 1), table(HEIGHT), table(len(weights))
     slot, squares = np.zeros(slots, np.uint32), np.zeros(LANES)
@@ -54,8 +58,9 @@ def kernel_values(
         pack(Z, side_by_side, slot, panel)
         for lane in range(width):
             squares[lane] = z_squares[side_by_side[lane]]
-        for top in range(0, len(rows), HEIGHT):
-            some = rows[top : top + HEIGHT]
+        height = min(len(rows), left + width) if mirror else len(rows)
+        for top in range(0, height, HEIGHT):
+            some = rows[top : min(top + HEIGHT, height)]
             inner_products(X, some, slot, panel, tile)
             apply_kernel(kernel, tile, some, x_squares, squares)
             for k in range(len(weights)):
@@ -64,10 +69,25 @@ def kernel_values(
                     total = plus(total, weights[k, top + i], load(tile, i))
                 store(sums, k, total)
             if not len(weights):
-                copy(tile, len(some), width, out, top, left)
-        copy(sums, len(weights), width, out, 0, left)
+                copy(tile, len(some), width, out, top, left, mirror)
+        copy(sums, len(weights), width, out, 0, left, mirror)
         if len(slot):
             clear(Z, side_by_side, slot, panel)
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+def against_one(kernel: tuple[int, float, int, float], Z: Array, x: Array) -> Array:
+    """The kernel values of dense points against one more, which would waste most of a panel."""
+    tile = table(len(Z) // LANES + 1)
+    flat = tile.reshape(-1)
+    for i in range(len(Z)):
+        total = 0.0
+        for k in range(len(x)):
+            # Distances can be found directly. ``apply_kernel`` doubles them, and adds no lengths.
+            total += -0.5 * (Z[i, k] - x[k]) ** 2 if kernel[0] == RBF else Z[i, k] * x[k]
+        flat[i] = total
+    apply_kernel(kernel, tile, np.zeros(len(tile), np.intp), np.zeros(1), np.zeros(LANES))
+    return flat[: len(Z)]
 
 
 @compiled
@@ -147,9 +167,9 @@ def apply_kernel(
         for i in range(len(rows)):
             x_square = x_squares[rows[i]]
             for j in range(len(z_squares)):
-                tile[i, j] = -gamma * max(x_square + z_squares[j] - 2 * tile[i, j], 0.0)
+                tile[i, j] = max(x_square + z_squares[j] - 2 * tile[i, j], 0.0)
         for t in range(len(flat)):
-            flat[t] = exp(flat[t])
+            flat[t] = exp2(-gamma * LOG2_E * flat[t])
     elif name == SIGMOID:
         for t in range(len(flat)):
             flat[t] = tanh(gamma * flat[t] + coef0)
@@ -163,51 +183,50 @@ def apply_kernel(
 
 
 @compiled
-def exp(x: float) -> float:
-    """eˣ for x ≤ 0, as 2ᵏeʳ with r small. Unlike the C library's, it runs on eight x at once."""
-    rounded = x * 1.4426950408889634 + ROUNDER
-    k = rounded - ROUNDER
-    r = x - k * LN2_HEAD - k * LN2_TAIL
-    series = TAYLOR[0]
-    for power in range(1, len(TAYLOR)):
-        series = series * r + TAYLOR[power]
+def exp2(x: float) -> float:
+    """2ˣ for x ≤ 0, as 2ᵏ2ʳ with r small. Unlike the C library's, it runs on eight x at once."""
+    rounded = x + ROUNDER
+    r, series = x - (rounded - ROUNDER), SERIES[0]
+    for power in range(1, len(SERIES)):
+        series = series * r + SERIES[power]
     two_to_k = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-    return 0.0 if x < -230 else series * two_to_k  # products of tinier numbers are very slow
+    return 0.0 if x < -332 else series * two_to_k  # products of tinier numbers are very slow
 
 
 @compiled
 def tanh(x: float) -> float:
-    """tanh x from ``exp``, or from its series near 0, where that would lose digits."""
-    e, s = exp(-2 * abs(x)), x * x
+    """tanh x from ``exp2``, or from its series near 0, where that would lose digits."""
+    small, s = exp2(-2 * LOG2_E * abs(x)), x * x
     series = x * (1 - s * (1 / 3 - s * (2 / 15 - s * (17 / 315))))
-    return series if s < 2e-4 else np.copysign((1 - e) / (1 + e), x)
+    return series if s < 2e-4 else np.copysign((1 - small) / (1 + small), x)
 
 
 @compiled
-def copy(source: Array, height: int, width: int, out: Array, top: int, left: int) -> None:
-    """Copy a corner of ``source`` into ``out``."""
+def copy(
+    source: Array, height: int, width: int, out: Array, top: int, left: int, mirror: bool
+) -> None:
+    """Copy a corner of ``source`` into ``out``, and with ``mirror`` across the diagonal too."""
     for i in range(height):
         for j in range(width):
             out[top + i, np.uint64(left + j)] = source[i, j]
+    for j in range(width if mirror else 0):
+        for i in range(height):
+            out[left + j, np.uint64(top + i)] = source[i, j]
 
 
 @compiled
-def gather(K: Array, rows: Array, columns: Array) -> Array:
-    """K[rows][:, columns], without the copy in between."""
-    out = np.empty((len(rows), len(columns)))
+def gather(K: Array, rows: Array, columns: Array, out: Array) -> None:
+    """Fill ``out`` with K[rows][:, columns], without the copy in between."""
     for i in range(len(rows)):
         line = K[rows[i]]
         for j in range(len(columns)):
             out[i, j] = line[np.uint64(columns[j])]
-    return out
 
 
 @compiled
-def combine(K: Array, rows: Array, beta: Array) -> Array:
-    """beta @ K[rows], without the copy."""
-    out = np.zeros(K.shape[1])
+def combine(K: Array, rows: Array, beta: Array, out: Array) -> None:
+    """Add beta @ K[rows] to ``out``, without the copy."""
     for i in range(len(rows)):
         line, weight = K[rows[i]], beta[i]
         for j in range(len(out)):
             out[j] += weight * line[j]
-    return out

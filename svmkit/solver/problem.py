@@ -117,3 +117,17 @@ def duality_gap(problem: Problem, alpha: Array, E: Array, b: Array) -> float:
         excess = problem.y[i] * (E[i] + b[g])  # in classification, yᵢf(xᵢ) − 1
         gap += excess * (alpha[i] - problem.C[i] if excess < 0 else alpha[i])
     return gap
+
+
+@compiled
+def certify_each(joined: Problem, starts: Array, alpha: Array, E: Array) -> tuple[Array, ...]:
+    """For some problems laid end to end: b, the gap, and the violation."""
+    b, table = np.empty((len(starts) - 1, 2)), np.empty((2, len(starts) - 1))
+    for p in range(len(b)):
+        s, (y, target, C, start, row, group, unit) = slice(starts[p], starts[p + 1]), joined
+        problem = Problem(y[s], target[s], C[s], start[s], row[s], group[s], unit)
+        least, greatest = demands(problem, alpha[s], E[s])
+        b_low, b_high, table[1, p] = thresholds(problem.group, least, greatest)
+        own = intercepts(problem, alpha[s], E[s], b_low, b_high)
+        b[p, 0], b[p, 1], table[0, p] = own[0], own[-1], duality_gap(problem, alpha[s], E[s], own)
+    return b, table[0], table[1]

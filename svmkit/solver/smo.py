@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 
 from svmkit.kernels import Array
+from svmkit.solver.problem import Problem
 
 # These make no arrays, so Numba need not count references, which is slow beside a short loop.
 uncounted = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
@@ -96,6 +97,25 @@ def smo(
         mark(rise, fall, i, group[i], new_i, y[i], C[i])
         mark(rise, fall, j, group[j], new_j, y[j], C[j])
     return limit
+
+
+@njit(cache=True, nogil=True)
+def smo_each(
+    K: Array, joined: Problem, starts: Array, alpha: Array, E: Array, tol: float, steps: Array,
+    chosen: Array,
+) -> None:  # fmt: skip
+    """Run ``smo`` on the chosen ones of some problems laid end to end. E begins as −target."""
+    for p in chosen:
+        own, n = slice(starts[p], starts[p + 1]), starts[p + 1] - starts[p]
+        y, row, held, errors = joined.y[own], joined.row[own], alpha[own], E[own]
+        block = np.empty((n, n))
+        for i in range(n):
+            line = K[row[i]]
+            for j in range(n):
+                block[i, j] = line[np.uint64(row[j])]
+            for j in range(n if held[i] else 0):
+                errors[j] += held[i] * y[i] * block[i, j]
+        steps[p] = smo(block, y, joined.C[own], joined.group[own], held, errors, tol, 1500 + n)
 
 
 @uncounted

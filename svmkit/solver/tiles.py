@@ -11,7 +11,7 @@ from scipy import sparse
 
 from svmkit import kernels
 from svmkit.kernels import Array
-from svmkit.solver import loops
+from svmkit.solver.stored import gather
 
 FAR = 1e5  # beyond this γ‖x‖², the formula ‖x‖² − 2⟨x, z⟩ + ‖z‖² loses digits that matter
 
@@ -31,8 +31,10 @@ def tile(kernel: Kernel, X: Any, rows: Array, Z: Any, columns: Array) -> Array:
     if name == "precomputed":
         if sparse.issparse(X):
             return X[rows][:, columns].toarray()
-        return loops.gather(X, rows, columns)
-    X, Z = X[rows], Z[columns]
+        return gather(X, rows, columns)
+    same = X is Z and np.array_equal(rows, columns)  # BLAS then does half of the work
+    X = take(X, rows)
+    Z = X if same else take(Z, columns)
     if callable(name):
         return checked_call(name, X, Z)
     if name == "poly":
@@ -44,6 +46,16 @@ def tile(kernel: Kernel, X: Any, rows: Array, Z: Any, columns: Array) -> Array:
     near = np.nonzero((lengths > FAR) & (exponents < 40 + 1e-12 * lengths))
     exponents[near] = gamma * distances(X, near[0], Z, near[1])
     return np.where(exponents > 230, 0, np.exp(-np.minimum(exponents, 230)))
+
+
+def take(X: Any, rows: Array) -> Any:
+    """X[rows], with no copy if they follow one another."""
+    return X[rows[0] : rows[-1] + 1] if is_run(rows) else X[rows]
+
+
+def is_run(rows: Array) -> bool:
+    """Whether these are consecutive numbers."""
+    return bool((rows[1:] - rows[:-1] == 1).all())
 
 
 def squared_lengths(X: Any) -> Array:

@@ -196,7 +196,7 @@ def test_predict_is_the_argmax_even_when_votes_tie():
 
 
 def test_an_infeasible_nu_is_refused_before_any_kernel_value(monkeypatch):
-    monkeypatch.delattr(Gram, "_each_tile")
+    monkeypatch.delattr(Gram, "_compute")
     with pytest.raises(ValueError, match=r"largest feasible nu is 0\.2\b"):
         NuSVC(nu=0.5).fit(np.arange(10.0)[:, None], [0] * 9 + [1])
 

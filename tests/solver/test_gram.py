@@ -18,10 +18,11 @@ DEFINITIONS = {
 }
 
 
-def test_exp_is_right_to_the_last_digits():
-    x = -np.r_[0, np.geomspace(1e-20, 229, 2000)]
-    assert_allclose([loops.exp(value) for value in x], np.exp(x), rtol=1e-15)
-    assert loops.exp(-1e300) == loops.exp(-np.inf) == 0
+def test_exp2_is_right_to_the_last_digits():
+    x = -np.r_[0, np.geomspace(1e-20, 331, 2000)]
+    assert_allclose([loops.exp2(value) for value in x], np.exp2(x), rtol=1e-15)
+    assert loops.exp2(-1e300) == loops.exp2(-np.inf) == 0
+    assert loops.exp2(0.0) == 1
 
 
 @pytest.mark.parametrize("name", DEFINITIONS)
@@ -38,8 +39,8 @@ def test_tiles_agree_with_the_kernels_of_chapter_6(name, density):
 
 
 def test_the_cache_computes_each_row_once():
-    X = np.random.default_rng(0).normal(size=(50, 2))
-    K, gram, rows = kernels.gaussian(X, X), Gram(Kernel("rbf"), X), np.arange(10, 50, 2)
+    X = np.random.default_rng(0).normal(size=(2000, 2))
+    K, gram, rows = kernels.gaussian(X, X), Gram(Kernel("rbf"), X), np.arange(10, 2000, 2)
     cache, some = gram.cached(rows), np.array([48, 12, 12])
     for _ in range(2):
         assert_allclose(cache.times(rows, some, np.ones(3)), K[rows][:, some].sum(axis=1))
@@ -47,10 +48,38 @@ def test_the_cache_computes_each_row_once():
     assert gram.computed == 2 * len(rows)
 
 
-def test_the_cache_is_bounded():
-    gram = Gram(Kernel("rbf"), np.zeros((400, 1)), cache_size=1)
-    assert gram.cached(np.arange(400)) is gram
-    assert gram.cached(np.arange(360)).K.nbytes <= 2**20
+def test_a_cache_that_overflows_is_bounded_and_right():
+    rng = np.random.default_rng(0)
+    X, beta, rows = rng.normal(size=(600, 2)), rng.normal(size=400), np.arange(600)
+    K, gram = kernels.gaussian(X, X), Gram(Kernel("rbf"), X, cache_size=1)
+    cache, some = gram.cached(rows), rng.permutation(600)[:400]
+    assert cache.K.nbytes <= 2**20
+    for _ in range(2):
+        before = gram.computed
+        assert_allclose(cache.times(rows, some, beta), K[:, some] @ beta, atol=1e-12)
+    assert gram.computed - before == 600 * (400 - len(cache.K))
+    assert_allclose(cache.block(some), K[some][:, some], atol=1e-12)
+
+    smaller = cache.cached(rows[:300])  # it writes over the first one's rows
+    assert np.shares_memory(smaller.K, gram.memory[threading.get_ident()])
+    assert_allclose(smaller.block(rows[5:50]), K[5:50, 5:50], atol=1e-12)
+    assert_allclose(cache.times(rows, some, beta), K[:, some] @ beta, atol=1e-12)
+
+
+@pytest.mark.parametrize("name", [*DEFINITIONS, "precomputed", "function"])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("split", [0, 1, 333, 1099])
+def test_a_block_is_right_on_both_sides_of_its_diagonal(name, form, split):
+    rng = np.random.default_rng(0)
+    X, rows = rng.normal(size=(1200, 5)), rng.permutation(1200)[:1100]
+    K = DEFINITIONS.get(name, kernels.gaussian)(X, X)
+    kernel = Kernel(kernels.gaussian if name == "function" else name, 0.2, 3, -1.0)
+    expected, out = K[rows][:, rows], np.full((1100, 1100), np.nan)
+    if split:
+        for square in np.s_[:split, :split], np.s_[split:, split:]:
+            out[square] = expected[square]
+    gram = Gram(kernel, form(K if name == "precomputed" else X))
+    assert_allclose(gram.block(rows, out, split), expected, atol=1e-11)
 
 
 def test_the_users_thread_limit_holds():
