@@ -254,9 +254,10 @@ class Classifier(ClassifierMixin, SVM):
                 f"{y[y % 1 != 0][0]:g}. Use a regressor, or give the labels as text."
             )
         try:
-            labels, y = np.unique(y, return_inverse=True)
+            labels = np.unique(y)
         except TypeError as error:
             raise ValueError(f"The labels cannot be sorted ({error}): give them as text.") from None
+        y = labels.searchsorted(y)
         totals = np.bincount(y, copies)
         factors = self._class_weights(labels.tolist(), totals)
         present = totals * factors > 0

@@ -75,6 +75,9 @@ class LinearProblem:
 
     def intercept(self, kinks: Array) -> float:
         """Return the b of least loss, given the b that puts each point on its margin."""
+        if not self.squared and self.C.min() == self.C.max():  # the rule below, but much quicker
+            positives = np.count_nonzero(self.y > 0)
+            return float(np.sort(kinks)[positives - 1 : positives + 1].sum() / 2)
         order = np.argsort(kinks)
         kinks, C, y = kinks[order], self.C[order], self.y[order]
         positive = C * (y > 0)
