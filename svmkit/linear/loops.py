@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 
 from svmkit.kernels import Array
+from svmkit.solver.lanes import prefetch
 from svmkit.solver.loops import Rows
 
 # The processor can add several terms of a sum at once only if it may regroup them.
@@ -45,6 +46,21 @@ def add(rows: Rows, i: int, factor: float, w: Array) -> None:
     else:
         for k in range(count):
             w[k] += factor * values[first + k]
+
+
+@uncounted
+def look_ahead(rows: Rows, table: Array, alpha: Array, active: Array, turn: int) -> None:
+    """Send for what the coming turns will read. In a random order, memory cannot guess it."""
+    values, columns, starts = rows
+    if turn + 8 < len(active):  # in three stages, since each says where the next one is
+        prefetch(table, table.shape[1] * active[turn + 8])
+        prefetch(alpha, active[turn + 8])
+        prefetch(starts, int(table[active[turn + 4], 3]))
+        first = np.int64(starts[int(table[active[turn + 2], 3])])
+        for line in range(8):
+            prefetch(values, first + 8 * line)
+        for line in range(4):
+            prefetch(columns, first + 16 * line)
 
 
 @compiled
@@ -121,7 +137,8 @@ def sweep(
     multipliers stay active, s, the sum of the gap terms that were met, and the steepest slope.
     """
     kept, gap, worst = 0, 0.0, 0.0
-    for i in active:
+    for turn, i in enumerate(active):
+        look_ahead(rows, table, alpha, active, turn)
         y, target, C = table[i, 0], table[i, 1], table[i, 2]
         row, along, curvature = int(table[i, 3]), table[i, 4], table[i, 5]
         score = dot(rows, row, u) - s * along - w_mean  # ⟨w, xᵢ − x̄⟩

@@ -1,7 +1,7 @@
-"""Teach Numba to keep a short row of numbers in the processor's vector registers.
+"""Teach Numba to keep a short row of numbers in the processor's vector registers, and to prefetch.
 
 Numba vectorises a loop over an array, but keeps the array in memory. A matrix product is only
-fast if its running sums never leave the registers, and these three operations allow that.
+fast if its running sums never leave the registers, which ``load``, ``store`` and ``plus`` allow.
 After editing this file, delete ``__pycache__``: Numba will not notice.
 """
 
@@ -64,3 +64,18 @@ def plus(_: Any, total: Any, factor: Any, row: Any) -> Any:
         return builder.fadd(total, product, flags=["contract"])
 
     return lanes(lanes, types.float64, lanes), emit
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, i: Any) -> Any:
+    """Start to bring ``array.flat[i]`` into the cache, and do not wait for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address, number = builder.gep(data, [arguments[1]]), ir.IntType(32)
+        address = builder.bitcast(address, ir.IntType(8).as_pointer())
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(function, [address, number(0), number(3), number(1)])
+
+    return types.none(array, types.intp), emit
