@@ -8,6 +8,7 @@ from scipy import sparse
 
 import svmkit
 from benchmarks.cases import Case
+from svmkit.estimators.kernel_model import line_of
 from svmkit.estimators.rows import variance
 from svmkit.solver import Gram, Kernel
 
@@ -21,9 +22,9 @@ def dual_objective(case: Case, X: Any, y: Any, support: Any, beta: Any) -> float
     if len(beta) > 1:
         owner = np.unique(y, return_inverse=True)[1][support]
         machines = [
-            (support[pair], np.where(owner == i, beta[j - 1], beta[i])[pair])
+            (support[pair], beta[line_of(owner[pair], i, j), pair])
             for i, j in combinations(range(len(beta) + 1), 2)
-            for pair in [(owner == i) | (owner == j)]
+            for pair in [np.flatnonzero((owner == i) | (owner == j))]
         ]
     total = 0.0
     for rows, coefficients in machines:

@@ -22,6 +22,7 @@ from sklearn.utils.validation import check_is_fitted
 from svmkit import SVC, SVR, duals
 from svmkit import _spark_rows as read
 from svmkit._spark_rows import Rows
+from svmkit.estimators.kernel_model import line_of
 from svmkit.estimators.rows import variance
 from svmkit.kernels import Array
 from svmkit.solver.driver import AIM
@@ -178,7 +179,7 @@ def _problems(model: Any, rows: Rows, support: Array | None = None) -> Iterator[
     pairs = zip(combinations(range(len(model.classes_)), 2), model._pairs(owner), strict=True)
     for p, ((i, j), (members, y)) in enumerate(pairs):
         problem = duals.classification(y, model.C * model.class_weight_[owner[members]])
-        alpha = np.abs(beta[np.where(owner[members] == i, j - 1, i), members])
+        alpha = np.abs(beta[line_of(owner[members], i, j), members])
         yield _Binary(problem._replace(row=members), alpha, scores[members, p] - y)
 
 

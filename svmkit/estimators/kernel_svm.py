@@ -1,9 +1,7 @@
-"""What the five kernel machines share: from rows to binary problems, and from those to scores."""
+"""How the five kernel machines are fitted: from rows to binary problems, and on to a model."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
-from functools import cache, partial
-from itertools import accumulate
+from functools import partial
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -14,10 +12,9 @@ from scipy.linalg.lapack import dpotrf
 from svmkit.base import SVM, Data
 from svmkit.checks import NON_NEGATIVE, POSITIVE, Rule, check_memory, one_of, real
 from svmkit.estimators import rows as prepare
+from svmkit.estimators.kernel_model import KernelModel, line_of, pair_indices
 from svmkit.kernels import Array
 from svmkit.solver import Gram, Kernel, Problem, Solution, solve
-from svmkit.solver.gram import numbered
-from svmkit.solver.loops import against_one
 from svmkit.solver.threads import cores
 
 Solver: TypeAlias = Callable[..., Solution]  # ``solve``, with all but the problem filled in
@@ -49,7 +46,7 @@ class Trainer(NamedTuple):
         return solve(problem, self.gram, **options)
 
 
-class KernelSVM(SVM):
+class KernelSVM(KernelModel):
     """The base of the kernel machines. A subclass supplies ``_machine``."""
 
     _rules: ClassVar[dict[str, Rule]] = SVM._rules | {
@@ -75,7 +72,7 @@ class KernelSVM(SVM):
         return [(np.flatnonzero(weight), y[weight > 0])]
 
     def _machines(
-        self, problems: list[tuple[Array, Array]], weight: Array, trainer: "Trainer"
+        self, problems: list[tuple[Array, Array]], weight: Array, trainer: Trainer
     ) -> list[Machine]:
         """Solve all the binary problems."""
         return [
@@ -86,8 +83,6 @@ class KernelSVM(SVM):
     def _owners(self, data: Data) -> Array:
         """The class of each row. Without classes, all rows are in one."""
         return np.zeros(len(data.y), int)
-
-    # Training
 
     def _fit(self, data: Data) -> None:
         whole = self._whole_matrix(data.X)
@@ -101,7 +96,7 @@ class KernelSVM(SVM):
             gram = whole or Gram(self._kernel(), X, cache_size=self.cache_size)
             semidefinite = self._is_semidefinite(gram)
             options = {"tol": self.tol, "max_iter": self.max_iter, "shrinking": self.shrinking}
-            # The last digits cost little once, but add up over many problems.
+            # The last digits cost little once, but add up over many pairs. Ten classes make 45.
             options["exact"] = len(problems) <= (45 if len(data.y) <= 2000 else 1)
             options["reach"] = (self.centre_ @ self.centre_) ** 0.5 * (self.kernel == "linear")
             with self._progress(len(problems)) as show:
@@ -139,21 +134,17 @@ class KernelSVM(SVM):
         return prepare.shifted(X, self.centre_)
 
     def _keep(
-        self,
-        data: Data,
-        X: Any,
-        first: Array | None,
-        problems: list[Array],
-        machines: list[Machine],
+        self, data: Data, X: Any, first: Array | None, parts: list[Array], machines: list[Machine]
     ) -> None:
         """Store the machines as LIBSVM does: a support vector has a coefficient per rival class."""
-        owner, rows, sizes = self._owners(data), np.concatenate(problems), list(map(len, problems))
+        owner, rows, sizes = self._owners(data), np.concatenate(parts), list(map(len, parts))
         k = owner.max() + 1
-        i, j = (np.repeat(side, sizes) for side in _pair_indices(max(k, 2)))
-        places = np.where(owner[rows] == i, j - 1, i), rows
-        beta, C = np.zeros((2, max(1, k - 1), len(owner)))
+        i, j = (np.repeat(side, sizes) for side in pair_indices(max(k, 2)))
+        places = line_of(owner[rows], i, j), rows
+        beta = np.zeros((max(1, k - 1), len(owner)))
         beta[places] = np.concatenate([machine.beta for machine in machines])
         if first is not None:
+            C = np.zeros(beta.shape)
             C[places] = np.repeat([machine.C for machine in machines], sizes)
             prepare.share_out(beta, C, first, data.weight)
         support = np.flatnonzero(beta.any(axis=0))
@@ -184,89 +175,10 @@ class KernelSVM(SVM):
             raise ValueError("The kernel must be symmetric, but K(x, z) differs from K(z, x).")
         return not dpotrf(K + (slack * len(K) ** 0.5 or 1) * np.eye(len(K)))[1]  # by Cholesky
 
-    # Scoring
-
-    def _scores(self, X: Any) -> Array:
-        if self.kernel == "linear":
-            return X @ self.coef_.T + self.intercept_
-        n, Z, kernel = X.shape[0], self.support_vectors_, self._kernel()
-        rows, columns, K = np.arange(n), np.arange(len(self.support_)), None
-        if self.kernel == "precomputed":
-            columns = self.support_.astype(int)
-        elif self._has_features() and n <= 3 and not (sparse.issparse(X) or sparse.issparse(Z)):
-            K = np.array([against_one(numbered(kernel), Z, x) for x in X])
-        elif self._has_features():
-            if sparse.issparse(X) != sparse.issparse(Z):
-                X, Z = sparse.csr_matrix(X), sparse.csr_matrix(Z)
-            if self.gamma_ * (self.centre_ @ self.centre_) > 10:  # or it would save no digit
-                X, Z = prepare.shifted(X, self.centre_), prepare.shifted(Z, self.centre_)
-            if n <= 16:  # too few to fill a tile's height, so let them be its width
-                K = Gram(kernel, Z, X).matrix(columns, rows).T
-        if not self._has_features() and n * len(columns) <= 2**20:  # one call for all classes
-            K = Gram(kernel, X, Z).matrix(rows, columns)
-        if K is not None:
-            return self._by_pair(lambda own, beta: K[:, own] @ beta) + self.intercept_
-        gram = Gram(kernel, X, Z)
-        with nullcontext() if callable(self.kernel) else cores.borrowed():
-            scores = self._by_pair(lambda own, beta: gram.times(rows, columns[own], beta))
-        return scores + self.intercept_
-
-    def _by_pair(self, times: Callable[[slice, Array], Array]) -> Array:
-        """Sum over the support vectors of each binary problem, visiting each only once.
-
-        ``times(own, beta)`` multiplies one class's support vectors by all their coefficients.
-        """
-        k = len(self.n_support_)
-        if k <= 2:
-            return times(slice(None), self.dual_coef_[0])[:, None]
-        ends = list(accumulate(self.n_support_.tolist()))
-        spans = map(slice, [0, *ends], ends)
-        parts = np.array([times(own, self.dual_coef_[:, own].T) for own in spans])
-        i, j = _pair_indices(k)
-        return (parts[i, :, j - 1] + parts[j, :, i]).T
-
-    # The kernel
-
-    def _kernel(self) -> Kernel:
-        return Kernel(self.kernel, self.gamma_, int(self.degree), float(self.coef0))
-
-    def _has_features(self) -> bool:
-        return not callable(self.kernel) and self.kernel != "precomputed"
-
     def _ignores_shifts(self) -> bool:
         """Whether moving the origin changes nothing but b."""
         return self.kernel in ("linear", "rbf")
 
-    def _rows(self, X: Any, reset: bool) -> Any:
-        if callable(self.kernel) and (objects := _objects(X)) is not None:
-            return objects
-        X = super()._rows(X, reset)
-        if reset and self.kernel == "precomputed" and X.shape[0] != X.shape[1]:
-            raise ValueError(
-                f"With kernel='precomputed', X must be the square matrix of kernel values between "
-                f"the training points, not shape {X.shape}."
-            )
-        return X
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.pairwise = self.kernel == "precomputed"
-        return tags
-
-
-@cache
-def _pair_indices(k: int) -> tuple[Array, ...]:
-    return np.triu_indices(k, 1)
-
 
 def _in_rows(X: Any) -> Any:
     return X if sparse.issparse(X) else np.ascontiguousarray(X)
-
-
-def _objects(X: Any) -> Array | None:
-    """X as an array of strings, sets or the like for the user's kernel; None if X is a table."""
-    if getattr(X, "ndim", 1) != 1 or not hasattr(X, "__len__") or not len(X):
-        return None
-    objects = np.fromiter(X, dtype=object)
-    numeric = all(np.asarray(x).dtype.kind in "biuf" for x in objects)
-    return None if numeric and len(set(map(np.shape, objects))) == 1 else objects

@@ -67,14 +67,11 @@ def share_out(beta: Array, C: Array, first: Array, weight: Array) -> None:
     ``beta`` has a column for each row, and so has ``C``, its bound for a row of weight 1.
     """
     merged = np.flatnonzero(np.bincount(first)[first] > 1)
-    left = beta[:, first[merged]]
-    lines, places = left.nonzero()
+    wholes = beta[:, first[merged]]
     rests: dict[tuple[int, int], float] = {}
-    for line, i, whole in zip(
-        lines.tolist(), merged[places].tolist(), left[lines, places].tolist(), strict=True
-    ):
-        key = line, first[i]
-        if rest := rests.get(key, abs(whole)):
-            bound, crumb = C[key] * weight[i], 1e-13 * abs(whole)
+    for line, place in np.argwhere(wholes).tolist():
+        i, whole = merged[place], wholes[line, place]
+        if rest := rests.get(original := (line, first[i]), abs(whole)):
+            bound, crumb = C[original] * weight[i], 1e-13 * abs(whole)
             part = 0 if rest < crumb else bound if rest > bound - crumb else rest
-            beta[line, i], rests[key] = copysign(part, whole), rest - part
+            beta[line, i], rests[original] = copysign(part, whole), rest - part

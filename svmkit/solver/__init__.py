@@ -2,7 +2,8 @@
 
 From the inside out: ``smo`` takes pair steps and ``free`` the step on the free multipliers;
 ``blocks`` chooses the multipliers that they work on; ``driver`` decides when to stop. ``gram``
-supplies the kernel values, which ``tiles`` and ``loops`` compute on ``threads``.
+supplies the kernel values, which ``tiles`` and ``loops`` compute on ``threads``, and ``stored``
+keeps. ``batch`` takes pair steps on many short problems at once.
 """
 
 from svmkit.solver.driver import Solution, solve
