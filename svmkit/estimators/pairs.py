@@ -4,9 +4,10 @@ Each gets a first run of limited length, with its whole Gram matrix at hand. The
 are finished one at a time on the main thread, where Ctrl-C is heard.
 """
 
+from collections import defaultdict
 from itertools import combinations
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -16,44 +17,74 @@ from svmkit.solver import Gram, Kernel, Problem, Solution, solve
 from svmkit.solver.batch import solve_batch
 from svmkit.solver.threads import cores
 
+Runs: TypeAlias = dict[int, Solution]  # by the number of the pair
+
 SHORT = 160  # rows in a class, below which Python would take longer than the pair steps
 LONG = 1280  # rows in a class, above which most of a pair's Gram matrix is never needed
+BUNDLE = 1000  # about so many rows of short classes go into each half of a batch
 
 
 def solve_pairs(
     trainer: Trainer, problems: list[Problem], rows: list[Array], k: int
 ) -> list[Solution]:
     """Solve the problem of each pair of k classes. Its ``rows`` list one class, then the other."""
-    options, max_iter, runs = trainer.options, trainer.options["max_iter"], []
-    if k > 2 and not 0 <= max_iter < 20 * LONG:
-        m, gram = np.count_nonzero(problems[0].y > 0), trainer.gram
-        classes = [rows[0][:m]] + [pair[m:] for pair in rows[: k - 1]]
-        longest, n = max(map(len, classes)), gram.X.shape[0]
-        spare = (gram.room**2 - sum(len(own) ** 2 for own in classes)) // (2 * longest) ** 2
-        if n <= min(k * SHORT, gram.room) and longest <= 2 * SHORT:
-            tol = 0 if options["exact"] else options["tol"]
-            runs = solve_batch(problems, rows, gram.block(np.arange(n)), tol, options["reach"])
-        elif k > 3 and longest <= LONG and spare >= 2 and (gram.sides or gram.is_matrix):
-            runs = on_shared_squares(trainer, problems, rows, classes, spare)
-    if not runs:
-        return [trainer.solve(p, rows[p], problem) for p, problem in enumerate(problems)]
-    for p, run in enumerate(runs):
-        if not run.converged:
-            problem, left = problems[p]._replace(start=run.alpha), max(-1, max_iter - run.steps)
-            rest = trainer.solve(p, rows[p], problem, max_iter=left)
-            runs[p] = rest._replace(steps=run.steps + rest.steps)
+    runs: Runs = {}
+    max_iter, gram = trainer.options["max_iter"], trainer.gram
+    m = np.count_nonzero(problems[0].y > 0)
+    classes = [rows[0][:m]] + [pair[m:] for pair in rows[: k - 1]]
+    sizes, together = list(map(len, classes)), k > 2 and not 0 <= max_iter < 20 * LONG
+    n, longest = sum(sizes), max(sizes)
+    if together and n <= k * SHORT and longest <= 2 * SHORT and gram.room >= min(n, 3 * BUNDLE):
+        runs = in_batches(trainer, problems, rows, sizes)
+    spare = (gram.room**2 - sum(size**2 for size in sizes)) // (2 * longest) ** 2
+    squares_fit = together and longest <= LONG and spare >= 2 and (gram.sides or gram.is_matrix)
+
+    solutions: list[Solution] = []
+    density = 0.0
+    for p, problem in enumerate(problems):
+        # Whole matrices pay if many pairs are left, and those so far had many support vectors.
+        if not runs and squares_fit and len(problems) - p > 8 and density > 0.05 * p:
+            runs = on_shared_squares(trainer, problems, rows, classes, spare, p)
+        if p not in runs:
+            solutions.append(trainer.solve(p, rows[p], problem))
+            density += np.count_nonzero(solutions[p].alpha) / len(rows[p])
+        elif (run := runs[p]).converged:
+            solutions.append(run)
+        else:
+            left = max(-1, max_iter - run.steps)
+            rest = trainer.solve(p, rows[p], problem._replace(start=run.alpha), max_iter=left)
+            solutions.append(rest._replace(steps=run.steps + rest.steps))
+    return solutions
+
+
+def in_batches(
+    trainer: Trainer, problems: list[Problem], rows: list[Array], sizes: list[int]
+) -> Runs:
+    """Tie the classes into bundles, and give the problems between two bundles one Gram matrix."""
+    bundle = np.cumsum(sizes) // BUNDLE * (sum(sizes) > 2 * BUNDLE)
+    batches: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+    for p, pair in enumerate(combinations(bundle.tolist(), 2)):
+        batches[pair].append(p)
+    runs: Runs = {}
+    options = trainer.options
+    tol = 0 if options["exact"] else options["tol"]
+    for batch in batches.values():
+        chosen = [problems[p] for p in batch], [rows[p] for p in batch]
+        runs |= zip(batch, solve_batch(*chosen, trainer.gram, tol, options["reach"]), strict=True)
+        report(trainer, runs)
     return runs
 
 
 def on_shared_squares(
-    trainer: Trainer, problems: list[Problem], rows: list[Array], classes: list[Array], spare: int
-) -> list[Solution]:
-    """Give each problem a first run, with room for ``spare`` Gram matrices at a time.
+    trainer: Trainer, problems: list[Problem], rows: list[Array], classes: list[Array],
+    spare: int, first: int,
+) -> Runs:  # fmt: skip
+    """Run the problems from the ``first`` on, with room for ``spare`` Gram matrices at a time.
 
     Only a quarter of each matrix is new. Another mirrors it, and two are the classes' own squares.
     """
     squares = list(combinations(map(trainer.gram.block, classes), 2))
-    runs: dict[int, Solution] = {}
+    runs: Runs = {}
     memories: SimpleQueue[Array] = SimpleQueue()
     for _ in range(min(spare, cores.count)):
         memories.put(np.empty(max(map(len, rows)) ** 2))
@@ -69,8 +100,13 @@ def on_shared_squares(
         finally:
             memories.put(memory)
         runs[p] = run._replace(converged=run.converged and run.steps < 10 * n)
-        if trainer.show and runs[p].converged:
-            trainer.show(sum(done.converged for done in list(runs.values())) - 1, 0.0)
+        report(trainer, runs)
 
-    cores.share(work, range(len(problems)))
-    return [runs[p] for p in range(len(problems))]
+    cores.share(work, range(first, len(problems)))
+    return runs
+
+
+def report(trainer: Trainer, runs: Runs) -> None:
+    """Move the progress bar past the problems that are finished."""
+    if trainer.show and (done := [run for run in list(runs.values()) if run.converged]):
+        trainer.show(len(done) - 1, done[-1].gap / (abs(done[-1].objective) or 1))

@@ -7,21 +7,25 @@ import numpy as np
 from svmkit.kernels import Array
 from svmkit.solver.blocks import EPSILON, check_finite
 from svmkit.solver.driver import AIM, EXACT, Solution
+from svmkit.solver.gram import Gram
 from svmkit.solver.problem import Problem, certify_each, is_free
 from svmkit.solver.smo import smo_each
+from svmkit.solver.stored import distinct
 from svmkit.solver.threads import cores
 
 
 def solve_batch(
-    problems: list[Problem], rows: list[Array], K: Array, tol: float, reach: float
+    problems: list[Problem], rows: list[Array], gram: Gram, tol: float, reach: float
 ) -> list[Solution]:
-    """Take pair steps on each problem, whose ``rows`` are those of K. A ``tol`` of 0 means exactly.
+    """Take pair steps on each problem, with its ``rows`` of ``gram``. A ``tol`` of 0 means exactly.
 
     An answer counts as ``converged`` only if ``solve`` would find nothing left to do to it.
     """
+    points, places = distinct(np.concatenate(rows))
+    K, row = gram.block(points), np.arange(len(points))[places]
     check_finite(K.diagonal())
     y, target, C, start, _, group, units = zip(*problems, strict=True)
-    joined = Problem._make([*map(np.concatenate, (y, target, C, start, rows, group)), 1.0])
+    joined = Problem._make([*map(np.concatenate, (y, target, C, start, [row], group)), 1.0])
     starts, count = np.cumsum([0, *map(len, rows)]), len(problems)
     alpha, E, steps = joined.start, -joined.target, np.zeros(count, int)
     goal = (tol / 30 or EXACT / 10) * min(units)  # well within tol, to spare most a second run
