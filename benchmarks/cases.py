@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 from sklearn import datasets
-from sklearn.preprocessing import minmax_scale, scale
+from sklearn.preprocessing import minmax_scale, normalize, scale
 
 from svmkit import read_libsvm
 
@@ -33,6 +33,8 @@ CASES = [
     Case("kernel", "narrow", "OneClassSVM", {"nu": 0.1}, 15_000),
     Case("kernel", "wide", "SVC", {}),
     Case("kernel", "ten", "SVC", {}),
+    Case("kernel", "blobs", "SVC", {}),
+    Case("kernel", "words", "SVC", {}, 6000),
     Case("kernel", "friedman", "SVR", {}, 10_000),
     Case("kernel", "a9a", "SVC", {"gamma": 0.05}, 20_000),
     Case("kernel", "a9a", "SVC", {"kernel": "poly"}, 10_000),
@@ -51,15 +53,21 @@ CASES = [
     Case("small", "iris", "SVC", {}),
     Case("small", "cancer", "SVC", {}),
     Case("small", "digits", "SVC", {}, 1000),
+    Case("small", "letter", "SVC", {"C": 10}, 500),
+    Case("small", "blobs", "SVC", {}, 1000),
     Case("small", "narrow", "NuSVC", {}, 1000),
+    Case("small", "narrow", "OneClassSVM", {"nu": 0.1}, 300),
     Case("small", "friedman", "SVR", {}, 300),
     Case("small", "heart_scale", "SVC", {}),
     Case("small", "concrete", "SVR", {"C": 10}, 1000),
     Case("grid", "cancer", "SVC", {}),
     Case("row", "cancer", "SVC", {}),
     Case("row", "digits", "SVC", {}),
+    Case("row", "wide", "SVC", {}, 2000),
+    Case("row", "words", "SVC", {}, 500),
     Case("linear", "narrow", "LinearSVC", {}, 100_000),
     Case("linear", "friedman", "LinearSVR", {}),
+    Case("linear", "words", "LinearSVR", {"C": 0.1}),
     Case("linear", "a9a", "LinearSVC", {}),
     Case("linear", "a9a", "LinearSVC", HINGE2),
     Case("linear", "w8a", "LinearSVC", {}),
@@ -71,11 +79,23 @@ CASES = [
     Case("memory", "narrow", "SVC", {}),
 ]
 
+
+def words(n: int = 20_000, d: int = 5000, length: int = 30) -> tuple[Any, Any]:
+    """Sparse rows of unit length, whose features follow Zipf's law, in six ordered classes."""
+    rng, often = np.random.default_rng(0), 1 / np.arange(5, d + 5)
+    places = np.arange(n).repeat(length), rng.choice(d, n * length, p=often / often.sum())
+    X = normalize(sparse.csr_matrix((np.ones(n * length), places), (n, d)))
+    mood = scale(X @ rng.normal(size=d)) + 0.3 * rng.normal(size=n)
+    return X, np.digitize(mood, [-1, -0.5, 0, 0.5, 1])
+
+
 classes = partial(datasets.make_classification, random_state=0)
 BUILT_IN: dict[str, Callable[[], tuple[Any, Any]]] = {
     "narrow": partial(classes, 300_000, 20, n_informative=10),
     "wide": partial(classes, 4000, 784, n_informative=60, n_redundant=500),
     "ten": partial(classes, 6000, 100, n_informative=30, n_redundant=40, n_classes=10),
+    "blobs": partial(datasets.make_blobs, 10_000, 10, centers=3, random_state=0),
+    "words": words,
     "friedman": partial(datasets.make_friedman1, 50_000, noise=1, random_state=0),
     "iris": partial(datasets.load_iris, return_X_y=True),
     "cancer": partial(datasets.load_breast_cancer, return_X_y=True),

@@ -60,16 +60,26 @@ def measure(case: Case, X: Any, y: Any, module: str, python: Any, limit: float) 
 
 
 def start_up() -> tuple[float, float, float]:
-    """Seconds to import and fit iris: with nothing compiled yet, after that, and scikit-learn's."""
+    """Seconds for a program that imports a library and fits iris.
 
-    def once(module: str, cache: str) -> float:
-        program = f"from {module} import SVC; from sklearn.datasets import load_iris; "
-        program += "X, y = load_iris(return_X_y=True); SVC().fit(X, y).predict(X)"
-        start, environment = perf_counter(), os.environ | {"NUMBA_CACHE_DIR": cache}
-        subprocess.run([sys.executable, "-c", program], env=environment, check=True)
+    They are ours with nothing compiled yet, what ours adds to scikit-learn's after that, and what
+    Numba adds to scikit-learn's if the program also calls one compiled function that does nothing.
+    """
+    fit = "from {} import SVC\nfrom sklearn.datasets import load_iris\n"
+    fit += "X, y = load_iris(return_X_y=True)\nSVC().fit(X, y).predict(X)\n"
+    idle = "import numba\nnumba.njit(cache=True)(lambda: 0)()\n"
+    sources = fit.format(OURS), fit.format(SKLEARN), fit.format(SKLEARN) + idle
+
+    def once(program: Path) -> float:
+        start, environment = perf_counter(), os.environ | {"NUMBA_CACHE_DIR": str(program.parent)}
+        subprocess.run([sys.executable, program], env=environment, check=True)
         return perf_counter() - start
 
-    with TemporaryDirectory() as cache:
-        first = once(OURS, cache)
-        ours, theirs = (min(once(m, cache) for _ in range(5)) for m in (OURS, SKLEARN))
-    return first, ours, theirs
+    with TemporaryDirectory() as folder:
+        programs = [Path(folder, f"program{number}.py") for number in range(len(sources))]
+        for program, source in zip(programs, sources, strict=True):
+            program.write_text(source)
+        first = once(programs[0])
+        rounds = [list(map(once, programs)) for _ in range(9)]  # in turn, as the machine drifts
+    ours, theirs, with_numba = map(min, zip(*rounds, strict=True))
+    return first, ours - theirs, with_numba - theirs

@@ -68,7 +68,7 @@ def goals(results: list[Result], start_up: tuple[float, float, float]) -> str:
         value = geometric_mean(ratios) if isfinite(ratios[0]) else nan
         return [name, f"{goal}×", number(value, ".1f") + "×", number(min(ratios), ".2f") + "×"]
 
-    first, ours, theirs = start_up
+    first, extra, numbas = start_up
     lead = min(filter(isfinite, (r.lead() for r in results)), default=nan)
     memory = [r.get(OURS, "memory") for r in results if r.case.work == "memory"] or [nan]
     rows = [
@@ -80,7 +80,8 @@ def goals(results: list[Result], start_up: tuple[float, float, float]) -> str:
         mean("linear fit, against LIBLINEAR", 2, "linear", "time", SKLEARN),
         ["dual objective, less LIBSVM's", "-1e-05", "", number(lead, "+.0e")],
         ["first fit after installing", "10 s", f"{first:.1f} s", ""],
-        ["import and fit, beyond scikit-learn's", "0.5 s", f"{ours - theirs:.2f} s", ""],
+        ["import and fit, beyond scikit-learn's", "0.5 s", f"{extra:.2f} s", ""],
+        ["what Numba alone adds", "", f"{numbas:.2f} s", ""],
         ["memory for 300,000 rows", "1,500 MB", number(memory[0]) + " MB", ""],
     ]
     return table("Goals", "work, goal, measured, worst case", rows)

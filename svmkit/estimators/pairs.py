@@ -71,7 +71,7 @@ def in_batches(
     for batch in batches.values():
         chosen = [problems[p] for p in batch], [rows[p] for p in batch]
         runs |= zip(batch, solve_batch(*chosen, trainer.gram, tol, options["reach"]), strict=True)
-        report(trainer, runs)
+        report(trainer, len(runs), runs[batch[-1]])
     return runs
 
 
@@ -100,13 +100,13 @@ def on_shared_squares(
         finally:
             memories.put(memory)
         runs[p] = run._replace(converged=run.converged and run.steps < 10 * n)
-        report(trainer, runs)
+        report(trainer, first + len(runs), run)
 
     cores.share(work, range(first, len(problems)))
     return runs
 
 
-def report(trainer: Trainer, runs: Runs) -> None:
-    """Move the progress bar past the problems that are finished."""
-    if trainer.show and (done := [run for run in list(runs.values()) if run.converged]):
-        trainer.show(len(done) - 1, done[-1].gap / (abs(done[-1].objective) or 1))
+def report(trainer: Trainer, done: int, last: Solution) -> None:
+    """Move the progress bar past the problems that have had their first run."""
+    if trainer.show:
+        trainer.show(done - 1, last.gap / (abs(last.objective) + last.gap or 1))

@@ -129,3 +129,15 @@ def test_the_solvers_path_does_not_matter(task, setting):
     X, y = task.data(2500)
     first, second = task.kind(tol=1e-6).fit(X, y), task.kind(tol=1e-6, **setting).fit(X, y)
     assert_same(task, first, second, X, atol=1e-4)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "poly", "sigmoid"])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_matrix])
+@pytest.mark.parametrize("k", [2, 4])
+def test_a_few_rows_score_as_they_do_in_a_batch(kernel, form, k):
+    rng = np.random.default_rng(0)
+    X = form(rng.normal(size=(200, 37)) + (kernel == "rbf") * np.geomspace(1, 1e7, 37))
+    model = SVC(kernel=kernel, gamma=0.02, coef0=0.3, decision_function_shape="ovo")
+    batch = model.fit(X, np.arange(200) % k).decision_function(X)
+    for n in 1, 3, 4, 16, 17:
+        assert_allclose(model.decision_function(X[:n]), batch[:n], atol=1e-10)
