@@ -13,12 +13,11 @@ from numba import njit
 from svmkit.kernels import Array
 from svmkit.solver.lanes import prefetch
 from svmkit.solver.loops import Rows
+from svmkit.solver.loops import regrouped as compiled
 
-# The processor can add several terms of a sum at once only if it may regroup them.
-options: Any = {"cache": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-compiled = njit(nogil=True, **options)
 # Counting references to four arrays would take longer than the arithmetic on a short row.
-uncounted = njit(_nrt=False, forceinline=True, **options)  # type: ignore[call-overload]
+options: Any = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "_nrt": False}
+uncounted = njit(cache=True, forceinline=True, **options)
 
 
 @uncounted
@@ -71,17 +70,6 @@ def combine(rows: Rows, beta: Array, d: int) -> Array:
         if beta[i] != 0:
             add(rows, i, beta[i], total)
     return total
-
-
-@compiled
-def squared_norms(rows: Rows) -> Array:
-    """Return ‖xᵢ‖² for each row."""
-    values, _, starts = rows
-    norms = np.zeros(len(starts) - 1)
-    for i in range(len(norms)):
-        for k in range(starts[i], starts[i + 1]):
-            norms[i] += values[k] * values[k]
-    return norms
 
 
 @compiled

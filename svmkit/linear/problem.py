@@ -7,7 +7,7 @@ import numpy as np
 from svmkit.kernels import Array
 from svmkit.linear import loops
 from svmkit.solver import Problem
-from svmkit.solver.loops import as_rows
+from svmkit.solver.loops import as_rows, squared_norms
 
 
 class Answer(NamedTuple):
@@ -33,7 +33,7 @@ class LinearProblem:
         self.X, self.rows, self.squared = X, as_rows(X), squared
         self.y, self.target, self.C = dual.y, dual.target, dual.C
         self.top = np.full(len(self.y), np.inf) if squared else self.C
-        self.norms = loops.squared_norms(self.rows)
+        self.norms = squared_norms(self.rows)
         if not max(self.norms.max(), np.abs(self.target).max(), self.C.max()) < 1e60:
             raise ValueError("X, y or C is so large that the objective would overflow: scale it.")
         #: The best model that ignores the features. As its D is 0, its gap is its P.

@@ -15,10 +15,10 @@ from scipy import sparse
 from svmkit import duals
 from svmkit.estimators.rows import shifted
 from svmkit.kernels import Array
-from svmkit.linear.loops import compiled, shuffle, squared_norms
+from svmkit.linear.loops import compiled, shuffle
 from svmkit.linear.problem import LinearProblem
 from svmkit.linear.solve import Solution
-from svmkit.solver.loops import Rows, as_rows
+from svmkit.solver.loops import Rows, as_rows, squared_norms
 
 
 @compiled

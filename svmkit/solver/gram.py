@@ -13,7 +13,7 @@ from svmkit.solver import loops
 from svmkit.solver.lanes import LANES
 from svmkit.solver.stored import RowCache, combine, distinct, gather
 from svmkit.solver.threads import cores
-from svmkit.solver.tiles import FAR, Kernel, is_run, squared_lengths, tile
+from svmkit.solver.tiles import FAR, Kernel, is_run, tile
 
 COMPILED = {"linear": loops.LINEAR, "poly": loops.POLY, "rbf": loops.RBF, "sigmoid": loops.SIGMOID}
 Tile: TypeAlias = tuple[slice, slice, Array]  # where it goes, and its values
@@ -159,8 +159,8 @@ class Side(NamedTuple):
     @classmethod
     def of(cls, X: Any) -> "Side":
         """Measure a matrix."""
-        (n, d), squares = X.shape, squared_lengths(X)
-        known = loops.as_rows(X), squares, squares.max(initial=0)
+        (n, d), rows = X.shape, loops.as_rows(X)
+        known = rows, (squares := loops.squared_norms(rows)), squares.max(initial=0)
         if not sparse.issparse(X):
             return cls(*known, d, 0, d)
         longest = int(np.diff(X.indptr).max(initial=0))

@@ -18,6 +18,8 @@ from svmkit.solver.lanes import LANES, load, plus, store
 Rows: TypeAlias = tuple[Array, Array, Array]  # values, their features, and where each row starts
 
 compiled = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+# The processor can add several terms of a sum at once only if it may regroup them.
+regrouped = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
 
 LINEAR, POLY, RBF, SIGMOID = range(4)
 HEIGHT = 64  # of a tile
@@ -37,6 +39,19 @@ def as_rows(X: Any) -> Rows:
         features = X.indices.astype(np.int32, copy=False).view(np.uint32)
         return X.data, features, X.indptr.astype(np.uint64)
     return X.ravel(), np.empty(0, np.uint32), np.arange(0, X.size + 1, X.shape[1], dtype=np.uint64)
+
+
+@regrouped
+def squared_norms(rows: Rows) -> Array:
+    """‖x‖² for each row."""
+    values, _, starts = rows
+    norms = np.empty(len(starts) - 1)
+    for i in range(len(norms)):
+        total = 0.0
+        for k in range(starts[i], starts[i + 1]):
+            total += values[k] * values[k]
+        norms[i] = total
+    return norms
 
 
 @compiled
@@ -75,7 +90,7 @@ def kernel_values(
             clear(Z, side_by_side, slot, panel)
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract", "reassoc"})
+@regrouped
 def against_one(kernel: tuple[int, float, int, float], Z: Array, x: Array) -> Array:
     """The kernel values of dense points against one more, which would waste most of a panel."""
     tile = table(len(Z) // LANES + 1)

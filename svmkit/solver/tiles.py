@@ -11,6 +11,7 @@ from scipy import sparse
 
 from svmkit import kernels
 from svmkit.kernels import Array
+from svmkit.solver.loops import as_rows, squared_norms
 from svmkit.solver.stored import gather
 
 FAR = 1e5  # beyond this γ‖x‖², the formula ‖x‖² − 2⟨x, z⟩ + ‖z‖² loses digits that matter
@@ -60,10 +61,7 @@ def is_run(rows: Array) -> bool:
 
 def squared_lengths(X: Any) -> Array:
     """‖x‖² for each row."""
-    if not sparse.issparse(X):
-        return np.einsum("ij,ij->i", X, X)
-    squares = np.append(X.data**2, 0)
-    return np.add.reduceat(squares, X.indptr[:-1]) * (X.indptr[1:] > X.indptr[:-1])
+    return squared_norms(as_rows(X))
 
 
 def distances(X: Any, rows: Array, Z: Any, columns: Array) -> Array:

@@ -51,7 +51,7 @@ def assert_as_if_alone(model, X, y, weight, atol):
             assert_allclose(scores[:, p], -alone.decision_function(X), atol=atol)
             D, gap, best = model.dual_objective_[p], model.duality_gap_[p], alone.dual_objective_
             assert gap <= 0.01 * abs(D)
-            assert D == pytest.approx(best.item(), rel=max(atol, 1e-9))
+            assert pytest.approx(best.item(), rel=max(atol, 1e-9)) == D
 
 
 @pytest.mark.parametrize(("k", "each", "way"), WAYS)
