@@ -78,7 +78,16 @@ class SVM(BaseEstimator):
                 raise ValueError(f"{name} must be {self._rules[name][1]}, not {value!r}.")
         draft = object.__new__(type(self))
         draft.__dict__.update({name: v for name, v in vars(self).items() if not name.endswith("_")})
-        draft._fit(draft._training_data(X, y, sample_weight))
+        try:
+            draft._fit(draft._training_data(X, y, sample_weight))
+        except SystemError as error:
+            # Numba can wrap Ctrl-C in these, and a grid search would take one for a failed fit.
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            raise
         self.__dict__ = draft.__dict__
         return self
 
@@ -235,17 +244,18 @@ class Classifier(ClassifierMixin, SVM):
         confidence = scores @ sides
         return votes + confidence / (3 * (np.abs(confidence) + 1))
 
-    def _pairs(self, y: Array) -> Iterator[tuple[Array, Array]]:
+    def _pairs(self, y: Array, by_class: bool = False) -> Iterator[tuple[Array, Array]]:
         """Yield the rows and the labels ±1 of each binary problem, with scikit-learn's signs.
 
-        Rows whose y is −1 are left out. With many classes, a pair's positive rows come first.
+        Rows whose y is −1 are left out. The rest are in order, or with ``by_class`` class by class.
         """
-        if len(self.classes_) == 2:
-            yield np.flatnonzero(y >= 0), 2.0 * y[y >= 0] - 1
-            return
-        n, signs = len(y), np.repeat([1.0, -1.0], len(y))
-        for a, b in combinations([(y == i).nonzero()[0] for i in range(len(self.classes_))], 2):
-            yield np.concatenate([a, b]), signs[n - len(a) : n + len(b)]
+        k, n, signs = len(self.classes_), len(y), np.repeat([1.0, -1.0], len(y))
+        for a, b in combinations([(y == i).nonzero()[0] for i in range(k)], 2):
+            rows, labels = np.concatenate([a, b]), signs[n - len(a) : n + len(b)]
+            if not by_class:
+                order = rows.argsort(kind="stable")
+                rows, labels = rows[order], labels[order]
+            yield rows, -labels if k == 2 else labels
 
     def _targets(self, y: Array, copies: Array) -> tuple[Array, Array]:
         if y.dtype.kind == "f" and (y % 1).any():

@@ -28,7 +28,7 @@ class KernelClassifier(KernelSVM, Classifier):
         raise NotImplementedError
 
     def _problems(self, y: Array, weight: Array) -> list[tuple[Array, Array]]:
-        return list(self._pairs(np.where(weight > 0, y, -1)))
+        return list(self._pairs(np.where(weight > 0, y, -1), by_class=len(self.classes_) > 2))
 
     def _machines(
         self, problems: list[tuple[Array, Array]], weight: Array, trainer: Trainer

@@ -1,7 +1,7 @@
 """A fitted kernel machine: the rows that it accepts, and the scores that it gives them."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -40,7 +40,7 @@ class KernelModel(SVM):
         gram = Gram(kernel, X, Z)
         if not named and len(rows) * len(columns) <= 2**20:  # one call serves all the classes
             return self._weigh(gram.matrix(rows, columns))
-        with nullcontext() if callable(self.kernel) else cores.borrowed():
+        with self._cores():
             scores = self._by_pair(lambda own, beta: gram.times(rows, columns[own], beta))
         return scores + self.intercept_
 
@@ -61,6 +61,10 @@ class KernelModel(SVM):
         parts = np.array([times(own, self.dual_coef_[:, own].T) for own in spans])
         i, j = pair_indices(k)
         return (parts[i, :, j - 1] + parts[j, :, i]).T
+
+    def _cores(self) -> AbstractContextManager[None]:
+        """Take BLAS's cores for our threads, unless the user's function can make use of them."""
+        return nullcontext() if callable(self.kernel) else cores.borrowed()
 
     def _kernel(self) -> Kernel:
         return Kernel(self.kernel, self.gamma_, int(self.degree), float(self.coef0))

@@ -85,34 +85,33 @@ class KernelSVM(KernelModel):
         return np.zeros(len(data.y), int)
 
     def _fit(self, data: Data) -> None:
-        whole = self._whole_matrix(data.X)
-        with cores.borrowed(), np.errstate(all="ignore"):
+        with self._cores(), np.errstate(all="ignore"):
             X = self._prepare(data)
             first = prepare.originals(X, data.y) if self._has_features() else None
             weight = data.weight if first is None else np.bincount(first, data.weight, len(first))
             problems = self._problems(data.y, weight)  # copies of a row are merged into its weight
             if self.kernel == "linear":
                 check_memory(len(problems) * X.shape[1], "coef_", "Drop the empty columns.")
-            gram = whole or Gram(self._kernel(), X, cache_size=self.cache_size)
+            gram = self._gram(X)
             semidefinite = self._is_semidefinite(gram)
             options = {"tol": self.tol, "max_iter": self.max_iter, "shrinking": self.shrinking}
-            # The last digits cost little once, but add up over many pairs. Ten classes make 45.
-            options["exact"] = len(problems) <= (45 if len(data.y) <= 2000 else 1)
+            # The last digits cost little once, but add up over many large problems.
+            options["exact"] = len(problems) == 1 or len(data.y) <= 2000
             options["reach"] = (self.centre_ @ self.centre_) ** 0.5 * (self.kernel == "linear")
-            with self._progress(len(problems)) as show:
+            with cores.borrowed(), self._progress(len(problems)) as show:
                 machines = self._machines(problems, weight, Trainer(gram, options, show))
             self._keep(data, X, first, [rows for rows, _ in problems], machines)
         self._record([machine.solution for machine in machines])
         if not semidefinite:
             self.duality_gap_[:] = np.nan
 
-    def _whole_matrix(self, X: Any) -> Gram | None:
-        """Ask the user's function for every value at once if they fit, while BLAS has its cores."""
-        n = X.shape[0]
-        if not callable(self.kernel) or (spare := self.cache_size - 8 * n * n / 2**20) < 0:
-            return None
-        K = Gram(Kernel(self.kernel), X).block(np.arange(n))
-        return Gram(Kernel("precomputed"), K, cache_size=spare)
+    def _gram(self, X: Any) -> Gram:
+        """The user's own function is asked for every value at once, if they fit in the cache."""
+        gram, n = Gram(self._kernel(), X, cache_size=self.cache_size), X.shape[0]
+        if not callable(self.kernel) or n >= gram.room:
+            return gram
+        spare = 8 * (gram.room**2 - n**2) / 2**20
+        return Gram(Kernel("precomputed"), gram.block(np.arange(n)), cache_size=spare)
 
     def _prepare(self, data: Data) -> Any:
         """Settle γ and the origin, and return the rows as the kernel will see them."""

@@ -15,7 +15,7 @@ from svmkit.estimators.kernel_svm import Trainer
 from svmkit.kernels import Array
 from svmkit.solver import Gram, Kernel, Problem, Solution, solve
 from svmkit.solver.batch import solve_batch
-from svmkit.solver.threads import cores
+from svmkit.solver.threads import cores, on_worker
 
 Runs: TypeAlias = dict[int, Solution]  # by the number of the pair
 
@@ -67,7 +67,8 @@ def in_batches(
         batches[pair].append(p)
     runs: Runs = {}
     options = trainer.options
-    tol = 0 if options["exact"] else options["tol"]
+    # The last digits take three quarters of the steps, which tells when the pairs are many.
+    tol = 0 if options["exact"] and len(sizes) <= 10 else options["tol"]
     for batch in batches.values():
         chosen = [problems[p] for p in batch], [rows[p] for p in batch]
         runs |= zip(batch, solve_batch(*chosen, trainer.gram, tol, options["reach"]), strict=True)
@@ -108,5 +109,5 @@ def on_shared_squares(
 
 def report(trainer: Trainer, done: int, last: Solution) -> None:
     """Move the progress bar past the problems that have had their first run."""
-    if trainer.show:
+    if trainer.show and not on_worker():
         trainer.show(done - 1, last.gap / (abs(last.objective) + last.gap or 1))

@@ -12,8 +12,7 @@ from numba import njit
 
 from svmkit.kernels import Array
 from svmkit.solver.lanes import prefetch
-from svmkit.solver.loops import Rows
-from svmkit.solver.loops import regrouped as compiled
+from svmkit.solver.loops import Rows, regrouped
 
 # Counting references to four arrays would take longer than the arithmetic on a short row.
 options: Any = {"error_model": "numpy", "fastmath": {"reassoc", "contract"}, "_nrt": False}
@@ -62,7 +61,7 @@ def look_ahead(rows: Rows, table: Array, alpha: Array, active: Array, turn: int)
             prefetch(columns, first + 16 * line)
 
 
-@compiled
+@regrouped
 def combine(rows: Rows, beta: Array, d: int) -> Array:
     """Return Σ βᵢxᵢ, without visiting the many rows whose βᵢ is 0."""
     total = np.zeros(d)
@@ -72,7 +71,7 @@ def combine(rows: Rows, beta: Array, d: int) -> Array:
     return total
 
 
-@compiled
+@regrouped
 def scaled_rows(rows: Rows, chosen: Array, sigma: Array, mean: Array) -> Array:
     """Return the rows √σᵢ(xᵢ − mean), for the chosen i."""
     A = np.zeros((len(chosen), len(mean)))
@@ -84,7 +83,7 @@ def scaled_rows(rows: Rows, chosen: Array, sigma: Array, mean: Array) -> Array:
     return A
 
 
-@compiled
+@regrouped
 def add_outer_products(rows: Rows, chosen: Array, sigma: Array, H: Array) -> None:
     """Add the lower triangle of Σ σᵢxᵢxᵢᵀ, over the chosen rows of a sparse matrix, to H."""
     values, columns, starts = rows
@@ -96,7 +95,7 @@ def add_outer_products(rows: Rows, chosen: Array, sigma: Array, H: Array) -> Non
                 H[column, columns[l]] += factor * values[l]
 
 
-@compiled
+@regrouped
 def gap_term(alpha: float, slack: float, C: float, squared: bool) -> float:
     """One multiplier's share of P − D, never negative. In classification, slack is 1 − yf(x)."""
     xi = max(slack, 0.0)
@@ -105,7 +104,7 @@ def gap_term(alpha: float, slack: float, C: float, squared: bool) -> float:
     return (C - alpha) * xi + alpha * (xi - slack)
 
 
-@compiled
+@regrouped
 def gap_terms(alpha: Array, slack: Array, C: Array, squared: bool) -> float:
     """Add up the shares of all the multipliers."""
     total = 0.0
@@ -114,7 +113,7 @@ def gap_terms(alpha: Array, slack: Array, C: Array, squared: bool) -> float:
     return total
 
 
-@compiled
+@regrouped
 def sweep(
     rows: Rows, table: Array, squared: bool, active: Array, alpha: Array, u: Array,
     w_mean: float, mean_norm: float, b: float, s: float, rho: float, far: float,
@@ -146,7 +145,7 @@ def sweep(
     return kept, s, gap, worst
 
 
-@compiled
+@regrouped
 def shuffle(order: Array, seed: int) -> None:
     """Shuffle in place, with Knuth's linear congruential generator: the same on every run."""
     for i in range(1, len(order)):
@@ -155,7 +154,7 @@ def shuffle(order: Array, seed: int) -> None:
         order[i], order[j] = order[j], order[i]
 
 
-@compiled
+@regrouped
 def line_search(
     slope: float, curvature: float, wish: Array, sigma: Array, top: Array, rise: Array
 ) -> float:
@@ -180,7 +179,7 @@ def line_search(
     return low
 
 
-@compiled
+@regrouped
 def advance(
     t: float, rise: Array, slack: Array, wish: Array, sigma: Array, C: Array, squared: bool
 ) -> tuple[Array, float, float]:

@@ -15,13 +15,13 @@ from scipy import sparse
 from svmkit import duals
 from svmkit.estimators.rows import shifted
 from svmkit.kernels import Array
-from svmkit.linear.loops import compiled, shuffle
+from svmkit.linear.loops import shuffle
 from svmkit.linear.problem import LinearProblem
 from svmkit.linear.solve import Solution
-from svmkit.solver.loops import Rows, as_rows, squared_norms
+from svmkit.solver.loops import Rows, as_rows, regrouped, squared_norms
 
 
-@compiled
+@regrouped
 def sweep(
     rows: Rows, y: Array, C: Array, order: Array, alpha: Array, sigma: Array,
     w: Array, u: Array, rate: Array, tau: Array, l1: bool, b: float, rate_b: float,

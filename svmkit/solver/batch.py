@@ -28,7 +28,8 @@ def solve_batch(
     joined = Problem._make([*map(np.concatenate, (y, target, C, start, [row], group)), 1.0])
     starts, count = np.cumsum([0, *map(len, rows)]), len(problems)
     alpha, E, steps = joined.start, -joined.target, np.zeros(count, int)
-    goal = (tol / 30 or EXACT / 10) * min(units)  # well within tol, to spare most a second run
+    # Aim well within tol, to spare most a second run. The gap grows with C.
+    goal = max(tol / (30 + joined.C.max()), EXACT / 10) * min(units)
     work, jobs = partial(smo_each, K, joined, starts, alpha, E, goal, steps), 1 + len(E) // 1000
     cores.share(work, [np.arange(job, count, jobs) for job in range(jobs)])
 

@@ -13,7 +13,7 @@ from svmkit.solver import loops
 from svmkit.solver.lanes import LANES
 from svmkit.solver.stored import RowCache, combine, distinct, gather
 from svmkit.solver.threads import cores
-from svmkit.solver.tiles import FAR, Kernel, is_run, tile
+from svmkit.solver.tiles import FAR, Kernel, tile
 
 COMPILED = {"linear": loops.LINEAR, "poly": loops.POLY, "rbf": loops.RBF, "sigmoid": loops.SIGMOID}
 Tile: TypeAlias = tuple[slice, slice, Array]  # where it goes, and its values
@@ -57,7 +57,7 @@ class Gram:
 
     def block(self, rows: Array, out: Array | None = None, split: int = 0) -> Array:
         """K[rows, rows]. If ``split`` is given, ``out`` has the squares before it and after it."""
-        if self.is_matrix and out is None and len(rows) == len(self.X) and is_run(rows):
+        if self.is_matrix and out is None and np.array_equal(rows, np.arange(len(self.X))):
             return self.X
         K = np.empty((len(rows), len(rows))) if out is None else out
         if self.is_matrix and split:
@@ -105,8 +105,8 @@ class Gram:
             return self
         if len(rows := distinct(rows)[0]) > 3 * self.room:  # too few of them would be kept
             return self
-        if get_ident() not in self.memory:  # which the system supplies only as it is filled
-            self.memory[get_ident()] = np.empty(min(self.room, self.X.shape[0]) ** 2)
+        if len(self.memory.get(get_ident(), ())) < (size := min(self.room, len(rows)) ** 2):
+            self.memory[get_ident()] = np.empty(size)  # the system supplies it only as it fills
         return RowCache(self, rows, self.memory[get_ident()])
 
     def _compute(
@@ -130,7 +130,7 @@ class Gram:
     def _tiles(self, rows: Array, columns: Array, mirror: bool = False) -> Iterator[Tile]:
         """Yield the tiles, from one thread, since the user's function may need that."""
         # That function may also make an array with a number for every feature of every pair.
-        side = max(SIDE, isqrt(2**25 // max(32, self.X.shape[-1])))
+        side = max(SIDE, isqrt(2**23 // max(8, self.X.shape[-1])))
         width = side if mirror else max(side, side**2 // max(1, len(rows)))
         height = side if mirror else max(side, side**2 // max(1, len(columns)))
         for left in range(0, len(columns), width):

@@ -6,11 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock
+from threading import Lock, current_thread
 from typing import Any
 
 from numba import config
 from threadpoolctl import ThreadpoolController
+
+NAME = "svmkit-worker"
+
+
+def on_worker() -> bool:
+    """Whether this is one of our own threads. They take no lock that Ctrl-C could leave held."""
+    return current_thread().name.startswith(NAME)
 
 
 class Cores:
@@ -24,6 +31,9 @@ class Cores:
     @contextmanager
     def borrowed(self) -> Iterator[None]:
         """Keep BLAS to one thread. Its setting is global, so the last to leave restores it."""
+        if on_worker():  # its caller has borrowed for it
+            yield
+            return
         with self.lock:
             if not self.borrowers:
                 self.owed = [(blas, blas.num_threads) for blas in _blas_libraries()]
@@ -46,8 +56,10 @@ class Cores:
 
     def share(self, work: Callable[[Any], None], jobs: Sequence[Any]) -> None:
         """Do the jobs, in any order, on as many cores as the user allows."""
-        if len(jobs) == 1:
-            return work(jobs[0])
+        if len(jobs) == 1 or on_worker():
+            for job in jobs:
+                work(job)
+            return
         waiting = iter(jobs)
 
         def drain() -> None:
@@ -59,7 +71,7 @@ class Cores:
 
         with self.borrowed():
             with self.lock:
-                pool = self.pool = self.pool or ThreadPoolExecutor(max(1, self.count - 1))
+                pool = self.pool = self.pool or ThreadPoolExecutor(max(1, self.count - 1), NAME)
             others = [pool.submit(drain) for _ in range(min(self.count, len(jobs)) - 1)]
             drain()
             for other in others:

@@ -33,9 +33,7 @@ def tile(kernel: Kernel, X: Any, rows: Array, Z: Any, columns: Array) -> Array:
         if sparse.issparse(X):
             return X[rows][:, columns].toarray()
         return gather(X, rows, columns)
-    same = X is Z and np.array_equal(rows, columns)  # BLAS then does half of the work
-    X = take(X, rows)
-    Z = X if same else take(Z, columns)
+    X, Z = X[rows], Z[columns]  # copies, which the user's function is free to change
     if callable(name):
         return checked_call(name, X, Z)
     if name == "poly":
@@ -47,16 +45,6 @@ def tile(kernel: Kernel, X: Any, rows: Array, Z: Any, columns: Array) -> Array:
     near = np.nonzero((lengths > FAR) & (exponents < 40 + 1e-12 * lengths))
     exponents[near] = gamma * distances(X, near[0], Z, near[1])
     return np.where(exponents > 230, 0, np.exp(-np.minimum(exponents, 230)))
-
-
-def take(X: Any, rows: Array) -> Any:
-    """X[rows], with no copy if they follow one another."""
-    return X[rows[0] : rows[-1] + 1] if is_run(rows) else X[rows]
-
-
-def is_run(rows: Array) -> bool:
-    """Whether these are consecutive numbers."""
-    return bool((rows[1:] - rows[:-1] == 1).all())
 
 
 def squared_lengths(X: Any) -> Array:

@@ -195,10 +195,12 @@ def test_predict_is_the_argmax_even_when_votes_tie():
     assert_array_equal(model.predict(X), scores.argmax(axis=1))
 
 
-def test_an_infeasible_nu_is_refused_before_any_kernel_value(monkeypatch):
+@pytest.mark.parametrize("kernel", ["rbf", np.inner])
+def test_an_infeasible_nu_is_refused_before_any_kernel_value(monkeypatch, kernel):
     monkeypatch.delattr(Gram, "_compute")
+    monkeypatch.delattr(Gram, "_tiles")
     with pytest.raises(ValueError, match=r"largest feasible nu is 0\.2\b"):
-        NuSVC(nu=0.5).fit(np.arange(10.0)[:, None], [0] * 9 + [1])
+        NuSVC(nu=0.5, kernel=kernel).fit(np.arange(10.0)[:, None], [0] * 9 + [1])
 
 
 def test_the_largest_feasible_nu_fits():

@@ -129,3 +129,27 @@ def test_an_interrupted_prediction_abandons_its_jobs(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         model.predict(np.zeros((500_000, 2)))
     assert len(jobs) < 400  # of thousands
+
+
+def test_a_kernel_that_works_in_place_spoils_nothing():
+    def hellinger(A, B):
+        return np.sqrt(A, out=A) @ np.sqrt(B, out=B).T
+
+    X = np.random.default_rng(0).random((60, 3))
+    given, y = X.copy(), X[:, 0] > X[:, 1]
+    model, expected = SVC(kernel=hellinger).fit(given, y), SVC(kernel="linear").fit(X**0.5, y)
+    for _ in range(2):
+        scores = model.decision_function(given)
+        assert scores == pytest.approx(expected.decision_function(X**0.5), abs=1e-8)
+    assert_array_equal(given, X)
+
+
+@pytest.mark.parametrize(("cause", "raised"), [(KeyboardInterrupt(),) * 2, (None, SystemError())])
+def test_ctrl_c_that_numba_has_wrapped_is_still_ctrl_c(cause, raised):
+    def kernel(A, B):
+        inner = SystemError()
+        inner.__cause__ = cause
+        raise SystemError from inner
+
+    with pytest.raises(type(raised)):
+        SVC(kernel=kernel).fit([[0], [1]], [0, 1])

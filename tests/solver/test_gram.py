@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from svmkit import kernels
 from svmkit.solver import Gram, Kernel, loops
-from svmkit.solver.threads import cores
+from svmkit.solver.threads import cores, on_worker
 
 DEFINITIONS = {
     "linear": kernels.linear,
@@ -92,3 +92,32 @@ def test_the_users_thread_limit_holds():
     with threadpool_limits(1):
         cores.share(work, range(20))
     assert workers == {threading.get_ident()}
+
+
+def test_a_cache_takes_only_the_memory_that_its_rows_need():
+    gram = Gram(Kernel("rbf"), np.zeros((1_000_000, 1)), cache_size=1e9)
+    assert gram.cached(np.arange(100)).K.base.size == 100**2
+
+
+def test_a_worker_that_shares_its_own_job_needs_no_lock():
+    """After Ctrl-C the caller holds the lock while it waits for the workers to end."""
+    started, locked, finished = (threading.Event() for _ in range(3))
+    inner = []
+
+    def work(job):
+        if on_worker():
+            started.set()
+            assert locked.wait(60)
+            with cores.borrowed():
+                cores.share(inner.append, range(3))
+            finished.set()
+        else:
+            assert started.wait(60)
+            with cores.lock:
+                locked.set()
+                assert finished.wait(60)
+
+    with cores.borrowed():
+        cores.count = 2  # whatever this machine has; the next borrower sets it afresh
+        cores.share(work, range(2))
+    assert inner == [0, 1, 2]
