@@ -93,12 +93,12 @@ class KernelSVM(KernelModel):
             if self.kernel == "linear":
                 check_memory(len(problems) * X.shape[1], "coef_", "Drop the empty columns.")
             gram = self._gram(X)
-            semidefinite = self._is_semidefinite(gram)
             options = {"tol": self.tol, "max_iter": self.max_iter, "shrinking": self.shrinking}
             # The last digits cost little once, but add up over many large problems.
             options["exact"] = len(problems) == 1 or len(data.y) <= 2000
             options["reach"] = (self.centre_ @ self.centre_) ** 0.5 * (self.kernel == "linear")
             with cores.borrowed(), self._progress(len(problems)) as show:
+                semidefinite = self._is_semidefinite(gram)
                 machines = self._machines(problems, weight, Trainer(gram, options, show))
             self._keep(data, X, first, [rows for rows, _ in problems], machines)
         self._record([machine.solution for machine in machines])
