@@ -105,7 +105,9 @@ class Gram:
             return self
         if len(rows := distinct(rows)[0]) > 3 * self.room:  # too few of them would be kept
             return self
-        if len(self.memory.get(get_ident(), ())) < (size := min(self.room, len(rows)) ** 2):
+        # The C library keeps a block this large for the next fit, and returns a smaller one.
+        size = min(self.room, max(len(rows), 1024)) ** 2
+        if len(self.memory.get(get_ident(), ())) < size:
             self.memory[get_ident()] = np.empty(size)  # the system supplies it only as it fills
         return RowCache(self, rows, self.memory[get_ident()])
 

@@ -25,7 +25,7 @@ class RowCache:
         n, height = len(rows), min(len(rows), len(memory) // len(rows))
         self.gram, self.rows, self.filled = gram, rows, 0
         self.K = memory[: height * n].reshape(height, n)
-        self.place = np.empty(rows[-1] + 1, int)  # of each point among these
+        self.place = np.empty(rows.max() + 1, int)  # of each point among these
         self.place[rows] = np.arange(n)
         self.line = np.full(n, -1)  # where in K each point's row is
         self.whole = n == height <= WHOLE
@@ -87,11 +87,13 @@ def _runs(K: Array, rows: Array) -> list[slice]:
 
 
 def distinct(rows: Array) -> tuple[Array, Array | slice]:
-    """The rows in order without repeats (regression lists each twice), and how to get them back."""
+    """The rows without repeats (regression lists each twice), and how to get them back."""
     if not np.count_nonzero(rows[1:] <= rows[:-1]):
         return rows, slice(None)
     present = np.zeros(rows.max() + 1, bool)
     present[rows] = True
+    if np.count_nonzero(present) == len(rows):
+        return rows, slice(None)
     found = present.nonzero()[0]
     place = np.empty(len(present), int)
     place[found] = np.arange(len(found))
