@@ -82,12 +82,14 @@ class SVC(KernelClassifier):
     def _machines(
         self, problems: list[tuple[Array, Array]], weight: Array, trainer: Trainer
     ) -> list[Machine]:
-        base = KernelSVM if np.isinf(self.C) else KernelClassifier
-        return base._machines(self, problems, weight, trainer)
+        if np.isinf(self.C):  # each pair takes two solves, so they go one by one to ``_machine``
+            return KernelSVM._machines(self, problems, weight, trainer)
+        return super()._machines(problems, weight, trainer)
 
     def _machine(self, y: Array, weight: Array, solver: Solver) -> Machine:
-        """The hard margin. Its dual may have no top. That of the hulls always has, and tells."""
+        """Solve one pair under a hard margin."""
         problem = self._dual(y, weight)
+        # This dual may have no top. That of the hulls always has, and tells us which it is.
         hulls = solver(duals.nearest_points(y, problem.C), max_iter=-1)
         if collapsed(hulls) or hulls.objective > 0 or half_width(hulls) <= 0:
             raise ValueError(

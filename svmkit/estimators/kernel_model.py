@@ -25,9 +25,9 @@ class KernelModel(SVM):
         if self.kernel == "linear":
             return X @ self.coef_.T + self.intercept_
         Z, kernel, named = self.support_vectors_, self._kernel(), self._has_features()
-        rows, columns = np.arange(X.shape[0]), np.arange(len(self.support_))
-        if named and len(rows) <= 3 and not (sparse.issparse(X) or sparse.issparse(Z)):
+        if named and X.shape[0] <= 3 and not (sparse.issparse(X) or sparse.issparse(Z)):
             return self._weigh(np.array([against_one(numbered(kernel), Z, x) for x in X]))
+        rows, columns = np.arange(X.shape[0]), np.arange(len(self.support_))
         if self.kernel == "precomputed":
             columns = self.support_.astype(int)
         elif named:

@@ -145,7 +145,8 @@ class KernelSVM(KernelModel):
         if first is not None:
             C = np.zeros(beta.shape)
             C[places] = np.repeat([machine.C for machine in machines], sizes)
-            prepare.share_out(beta, C, first, data.weight)
+            for line, bounds in enumerate(C[:, first] * data.weight):
+                beta[line] = prepare.share_out(beta[line], first, bounds)
         support = np.flatnonzero(beta.any(axis=0))
         support = support[np.argsort(owner[support], kind="stable")]
         self.support_ = data.index[support].astype(np.int32)

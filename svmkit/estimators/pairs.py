@@ -21,6 +21,7 @@ Runs: TypeAlias = dict[int, Solution]  # by the number of the pair
 
 SHORT = 160  # rows in a class, below which Python would take longer than the pair steps
 LONG = 1280  # rows in a class, above which most of a pair's Gram matrix is never needed
+STEPS = 10  # that a first run on shared squares may take, for each row
 BUNDLE = 1000  # about so many rows of short classes go into each half of a batch
 
 
@@ -28,16 +29,19 @@ def solve_pairs(
     trainer: Trainer, problems: list[Problem], rows: list[Array], k: int
 ) -> list[Solution]:
     """Solve the problem of each pair of k classes. Its ``rows`` list one class, then the other."""
-    runs: Runs = {}
     max_iter, gram = trainer.options["max_iter"], trainer.gram
+    if k == 2 or 0 <= max_iter < STEPS * 2 * LONG:  # a first run might take more steps than that
+        return [trainer.solve(p, rows[p], problem) for p, problem in enumerate(problems)]
+
     m = np.count_nonzero(problems[0].y > 0)
-    classes = [rows[0][:m]] + [pair[m:] for pair in rows[: k - 1]]
-    sizes, together = list(map(len, classes)), k > 2 and not 0 <= max_iter < 20 * LONG
+    classes = [rows[0][:m]] + [pair[m:] for pair in rows[: k - 1]]  # class 0 meets every other
+    sizes = list(map(len, classes))
     n, longest = sum(sizes), max(sizes)
-    if together and n <= k * SHORT and longest <= 2 * SHORT and gram.room >= min(n, 3 * BUNDLE):
+    runs: Runs = {}
+    if n <= k * SHORT and longest <= 2 * SHORT and gram.room >= min(n, 3 * BUNDLE):
         runs = in_batches(trainer, problems, rows, sizes)
     spare = (gram.room**2 - sum(size**2 for size in sizes)) // (2 * longest) ** 2
-    squares_fit = together and longest <= LONG and spare >= 2 and (gram.sides or gram.is_matrix)
+    squares_fit = longest <= LONG and spare >= 2 and (gram.sides or gram.is_matrix)
 
     solutions: list[Solution] = []
     density = 0.0
@@ -96,11 +100,11 @@ def on_shared_squares(
             K = memory[: n * n].reshape(n, n)
             K[:m, :m], K[m:, m:] = squares[p]
             gram = Gram(Kernel("precomputed"), trainer.gram.block(rows[p], K, split=m))
-            options: Any = trainer.options | {"max_iter": 10 * n, "block_size": n}
+            options: Any = trainer.options | {"max_iter": STEPS * n, "block_size": n}
             run = solve(problems[p], gram, **options)
         finally:
             memories.put(memory)
-        runs[p] = run._replace(converged=run.converged and run.steps < 10 * n)
+        runs[p] = run._replace(converged=run.converged and run.steps < STEPS * n)
         report(trainer, first + len(runs), run)
 
     cores.share(work, range(first, len(problems)))

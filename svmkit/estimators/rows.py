@@ -1,6 +1,5 @@
 """Preparing the rows of X for a kernel: their spread, their centre and their duplicates."""
 
-from math import copysign
 from typing import Any
 
 import numpy as np
@@ -61,17 +60,11 @@ def originals(X: Any, y: Array) -> Array | None:
     return first
 
 
-def share_out(beta: Array, C: Array, first: Array, weight: Array) -> None:
-    """Split the coefficients of merged rows among their copies, using as few as can hold them.
-
-    ``beta`` has a column for each row, and so has ``C``, its bound for a row of weight 1.
-    """
-    merged = np.flatnonzero(np.bincount(first)[first] > 1)
-    wholes = beta[:, first[merged]]
-    rests: dict[tuple[int, int], float] = {}
-    for line, place in np.argwhere(wholes).tolist():
-        i, whole = merged[place], wholes[line, place]
-        if rest := rests.get(original := (line, first[i]), abs(whole)):
-            bound, crumb = C[original] * weight[i], 1e-13 * abs(whole)
-            part = 0 if rest < crumb else bound if rest > bound - crumb else rest
-            beta[line, i], rests[original] = copysign(part, whole), rest - part
+def share_out(beta: Array, owner: Array, bound: Array) -> Array:
+    """Split the coefficients of merged rows among their copies, using as few as can hold them."""
+    out, left = beta[owner], np.abs(beta)
+    for i in np.flatnonzero((out != 0) & (np.bincount(owner)[owner] > 1)):
+        rest, crumb = left[owner[i]], 1e-13 * abs(out[i])
+        part = 0 if rest < crumb else bound[i] if rest > bound[i] - crumb else rest
+        out[i], left[owner[i]] = np.copysign(part, out[i]), rest - part
+    return out

@@ -6,7 +6,7 @@ import numpy as np
 
 from svmkit.kernels import Array
 from svmkit.solver.blocks import EPSILON, check_finite
-from svmkit.solver.driver import AIM, EXACT, Solution
+from svmkit.solver.driver import AIM, EXACT, HAIR, UNSEEN, Solution
 from svmkit.solver.gram import Gram
 from svmkit.solver.problem import Problem, certify_each, is_free
 from svmkit.solver.smo import smo_each
@@ -38,10 +38,10 @@ def solve_batch(
     D, free = total(alpha * joined.y * (joined.target - E)) / 2, is_free(joined, alpha)
     noise = 2 * EPSILON * np.abs(K.diagonal()).max() * np.sqrt(total(alpha**2))
     at_stake = (noise + EPSILON * reach * np.sqrt(2 * np.abs(D))) * total(joined.C * free)
-    hairs = total(free & (np.minimum(alpha, joined.C - alpha) < 1e-12 * joined.C))
+    hairs = total(free & (np.minimum(alpha, joined.C - alpha) < HAIR * joined.C))
     unit = np.minimum(units, 1 if joined.target.any() else 2 * np.abs(D) / total(alpha))
     done = (violation <= (tol * unit if tol else 2 * goal)) & (hairs == 0)
-    done &= (gap <= (AIM if tol else 1e-9) * np.abs(D)) & (at_stake <= 1e-8 * np.abs(D))
+    done &= (gap <= (AIM if tol else 1e-9) * np.abs(D)) & (at_stake <= UNSEEN * np.abs(D))
 
     owns = map(slice, starts[:-1].tolist(), starts[1:].tolist())
     numbers = (array.tolist() for array in (D, gap, violation, noise, done, steps))

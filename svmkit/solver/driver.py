@@ -22,6 +22,8 @@ from svmkit.solver.threads import cores
 
 SMALL = 512  # a problem of this size is one block
 EXACT = 1e-12  # a violation, relative to the scores, that no printed result can show
+HAIR = 1e-12  # a multiplier so near a bound, for its size, belongs on it
+UNSEEN = 1e-8  # rounding that can move the gap by this fraction of D is too little to matter
 AIM, PROMISE = 0.005, 0.01  # relative gaps: where the solver stops, and what counts as converged
 
 
@@ -143,7 +145,7 @@ def allow_for_rounding(
     at_stake = blur * problem.C[is_free(problem, now.alpha)].sum()
 
     # E has been updated many times over. If its drift could show in the gap, start it afresh.
-    if at_stake > 1e-8 * abs(now.objective):
+    if at_stake > UNSEEN * abs(now.objective):
         now = certify(problem, now.alpha, errors(problem, gram, now.alpha))
 
     # A huge C charges dearly for missing the margin by a rounding error, so aim just beyond it.
@@ -167,7 +169,7 @@ def snap(problem: Problem, gram: AnyGram, now: Solution, noise: float) -> Soluti
     """Put on its bound a multiplier left a hair from it, which would pass for free and fix b."""
     alpha, C = now.alpha, problem.C
     bound = np.where(alpha > C / 2, C, 0)
-    hair = (bound - alpha) * (np.abs(bound - alpha) < 1e-12 * np.minimum(C, alpha.max()))
+    hair = (bound - alpha) * (np.abs(bound - alpha) < HAIR * np.minimum(C, alpha.max()))
     if not np.count_nonzero(hair):
         return now
     shift = scores(problem, gram, hair)

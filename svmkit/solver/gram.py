@@ -126,7 +126,7 @@ class Gram:
                 weights, mirror, out, left, min(left + width, n),
             )  # fmt: skip
 
-        cores.share(work, range(start, n, width)[::-1])
+        cores.share(work, range(start, n, width)[::-1])  # when mirrored, the tallest go first
         return out
 
     def _tiles(self, rows: Array, columns: Array, mirror: bool = False) -> Iterator[Tile]:

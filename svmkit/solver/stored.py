@@ -30,7 +30,8 @@ class RowCache:
         self.line = np.full(n, -1)  # where in K each point's row is
         self.whole = n == height <= WHOLE
         if self.whole:
-            self.line, self.filled = np.arange(n), len(gram.block(rows, self.K))
+            gram.block(rows, self.K)
+            self.line, self.filled = np.arange(n), n
 
     def block(self, rows: Array) -> Array:
         """K[rows, rows]."""
